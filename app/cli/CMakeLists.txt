@@ -1,0 +1,2 @@
+drover_library(cli pig CLI11::CLI11)
+target_compile_definitions(cli PRIVATE DROVER_VERSION="${PROJECT_VERSION}")

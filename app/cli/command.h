@@ -1,0 +1,46 @@
+// A command of the program, as data. Only command_line.cpp sees the parser, whose header is slow to compile.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "system/file.h"
+
+namespace drover {
+
+struct Option {
+  std::string names;  // "-j,--jobs"; the last is its key in Arguments. Without dashes: the positional words.
+  std::string value;  // its value's name in the help; empty for a flag
+  std::string help;
+  bool repeats = false;
+  bool required = false;
+};
+
+struct Arguments {
+  Path directory;           // from -C, or the current one; absolute
+  std::string environment;  // from --env
+  std::map<std::string, std::vector<std::string>, std::less<>> given;
+  std::vector<std::string> words;  // all that follows the command's name
+
+  bool has(std::string_view key) const { return given.contains(key); }
+  std::vector<std::string> all(std::string_view key) const;
+  std::optional<std::string> get(std::string_view key) const;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;  // shown under --help
+  std::vector<Option> options;
+  std::function<int(const Arguments&)> run;  // gives the exit status, or throws an Error
+  bool parsesItself = false;                 // it reads `words`; its options are for help and completion only
+};
+
+std::vector<Command> allCommands();
+
+int runCommandLine(std::vector<std::string> words);
+
+}  // namespace drover

@@ -1,0 +1,11 @@
+// The list of commands, in the order of `drover --help`. Each lives in a file of its own.
+#include "app/cli/command.h"
+
+namespace drover {
+
+std::vector<Command> allCommands() {
+  std::vector<Command> commands;
+  return commands;
+}
+
+}  // namespace drover

@@ -1,0 +1,1 @@
+drover_library(database runtime lib::duckdb)

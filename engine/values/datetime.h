@@ -1,0 +1,38 @@
+// Pig's datetime: an instant, and the zone that it is shown in.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/values/arena.h"
+
+namespace drover {
+
+class Zone {
+ public:
+  Zone() = default;                                         // UTC
+  static std::optional<Zone> parse(std::string_view name);  // "UTC", "+05:30", "Europe/Berlin"
+  static Zone local();                                      // the machine's, or that of TZ
+
+  std::string name() const;
+  int32_t offsetAt(int64_t millis) const;  // in milliseconds
+
+ private:
+  const std::chrono::time_zone* named_ = nullptr;
+  int32_t offset_ = 0;
+};
+
+// Held as the instant, big-endian with its sign bit flipped, and then the zone: nothing for UTC. The bytes mean the
+// same on every machine.
+struct DateTime {
+  int64_t millis = 0;  // since 1970
+  Zone zone;
+
+  static DateTime decode(std::string_view bytes);
+  std::string_view encode(Arena& arena) const;
+};
+
+}  // namespace drover

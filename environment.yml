@@ -1,0 +1,41 @@
+# Everything that building drover needs. `./dev` installs it into .env/build.
+name: drover
+channels:
+  - conda-forge
+dependencies:
+  # Tools
+  - gxx=15
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  - python=3.12
+  - nodejs=22
+  - openjdk=17
+  # Libraries
+  - bzip2
+  - cli11
+  - fast_float
+  - fmt
+  - gmock
+  - gtest
+  - icu
+  - isa-l
+  - libboost-headers
+  - libdeflate
+  - libduckdb=1.5.1
+  - libedit
+  - libhwy
+  - libpq
+  - libsqlite
+  - nlohmann_json
+  - openssl
+  - orc
+  - pcre2
+  - simdjson
+  - spdlog
+  - xxhash
+  - yaml-cpp
+  - zlib
+  - zstd
