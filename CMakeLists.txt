@@ -13,6 +13,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(CTest)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/embed.cmake)
 
 # Every folder with a CMakeLists.txt is a target, with its tests in the like-named folder of tests/.
 foreach(layer diagnostics system schema views engine transformations scheduler app)
