@@ -1,6 +1,7 @@
 // How the engine sees tables. The scheduler implements this over a project's views.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,5 +30,43 @@ class Catalog {
   virtual std::vector<std::string> tableNames() = 0;
   virtual std::optional<Table> findTable(std::string_view name) = 0;  // in any letter case; `default.` is optional
 };
+
+// New files for a table. Unless it is committed, they are removed and the table stays as it was.
+class TableWrite {
+ public:
+  virtual ~TableWrite() = default;
+
+  // An empty folder for one partition's new files. Throws if the values do not suit the partition fields.
+  virtual Path stage(const std::vector<std::string>& partitionValues) = 0;
+  virtual void commit() = 0;
+};
+
+enum class WriteMode { Append, Overwrite };  // of each partition that is staged
+
+struct TableDefinition {
+  std::string name;
+  std::string description;
+  TableLayout layout;
+  std::vector<TableField> partitionFields;
+  std::string location;  // of data that is delivered from outside; empty for a table that we write
+};
+
+// Changes the tables that no transformation computes. The catalog shows each change at once.
+class TableEditor {
+ public:
+  virtual ~TableEditor() = default;
+
+  // The table appears when the write is committed, with whatever was staged.
+  virtual std::unique_ptr<TableWrite> create(const TableDefinition& definition) = 0;
+  virtual void checkWritable(const Table& table) = 0;  // throws, with the reason
+  virtual std::unique_ptr<TableWrite> write(const Table& table, WriteMode mode) = 0;
+  virtual void drop(const Table& table) = 0;  // data that was delivered from outside stays
+};
+
+// "db.table" in lower case, with `default.` where the name has no prefix.
+std::string canonicalTableName(std::string_view name);
+
+// Throws a Fault::Definition error without a span, with a suggestion, if there is no such table or no catalog.
+Table requireTable(Catalog* catalog, std::string_view name);
 
 }  // namespace drover

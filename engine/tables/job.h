@@ -26,6 +26,7 @@ struct JobSetup {
   std::string engine = "local";  // or "spark"
   Catalog* catalog = nullptr;    // null outside a project
   std::vector<JobOutput> outputs;
+  TableEditor* editor = nullptr;  // null in a view's job, which writes its outputs only
 };
 
 struct Mention {

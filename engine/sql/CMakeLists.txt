@@ -1,0 +1,1 @@
+drover_library(sql tables database)
