@@ -1,1 +1,1 @@
-drover_library(system diagnostics)
+drover_library(system diagnostics nlohmann_json::nlohmann_json)
