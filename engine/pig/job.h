@@ -4,10 +4,15 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/tables/job.h"
 
 namespace drover {
+
+class RowReceiver;
+struct Illustration;
+struct PigOutline;
 
 struct PigScript {
   std::shared_ptr<const SourceText> source;
@@ -18,14 +23,21 @@ struct PigScript {
   std::map<std::string, std::string> values;      // never expanded further; escaped inside a string literal
 };
 
-// Keep one for many scripts: it holds on to its back ends. Both calls throw an Error that lists every mistake.
+// Keep one for many scripts: it holds on to its back ends. Calls throw an Error that lists every mistake.
 class PigRunner {
  public:
   PigRunner();
   ~PigRunner();
 
   ScriptFacts inspect(const PigScript& script, const JobSetup& setup);
-  JobReport run(const PigScript& script, const JobSetup& setup);
+  JobReport run(const PigScript& script, const JobSetup& setup, RowReceiver* dumps = nullptr);
+
+  // Like `inspect` it reads no rows and runs no commands, but it lists mistakes instead of throwing them.
+  PigOutline outline(const PigScript& script, const JobSetup& setup);
+
+  // Real rows on their way to `alias`, or to the last relation if that is empty. It stores nothing and runs no
+  // commands.
+  std::vector<Illustration> illustrate(const PigScript& script, const JobSetup& setup, const std::string& alias);
 
  private:
   struct State;
