@@ -1,0 +1,49 @@
+// What is said of a partition.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace drover {
+
+enum class Status : uint8_t { Stale, Waiting, Transforming, Retrying, Materialized, Kept, NoData, Blocked, Failed };
+inline constexpr size_t kStatusCount = 9;
+
+std::string_view nameOf(Status status);
+Status parseStatus(std::string_view name);  // throws for an unknown one
+
+struct PartitionStatus {
+  std::string view;  // "stage/compressed"
+  std::string key;   // "2024-01-31"
+  Status status = Status::Stale;
+  bool ran = false;
+  bool incomplete = false;
+  bool overdue = false;  // past its view's `due`, and not complete
+  std::string reason;
+  int64_t builtAt = 0;  // milliseconds since 1970; for delivered data its last change; 0 without data
+  int64_t rows = -1;    // -1: not counted
+  uint64_t bytes = 0;
+
+  std::string name() const;
+};
+
+// The object that `--json` prints: {"views": [..]}.
+std::string statusJson(const std::vector<PartitionStatus>& partitions);
+
+struct HistoryEntry {
+  int64_t id = 0;
+  std::string view;
+  std::string key;
+  std::string event;   // materialized, failed, cancelled, invalidated, rolled back, adopted, dropped, written
+  std::string reason;  // why it ran; after a failure, what went wrong
+  std::string runId;
+  int64_t startedAt = 0;  // milliseconds since 1970
+  double seconds = 0;
+  int64_t rows = -1;
+  std::string log;  // only from Scheduler::logs
+};
+
+}  // namespace drover

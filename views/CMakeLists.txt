@@ -1,0 +1,1 @@
+drover_library(views schema system yaml-cpp::yaml-cpp)
