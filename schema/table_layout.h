@@ -28,9 +28,6 @@ struct TableFormat {
   std::optional<std::string> nullAs;
   std::optional<std::string> collectionDelimiter;
   std::optional<std::string> mapKeyDelimiter;
-  std::optional<std::string> decimalMark;      // "," reads 1.234,5; "." reads 1,234.5 as well as 1234.5
-  std::optional<std::string> dateFormat;       // as for strptime: "%d/%m/%Y". ISO dates are always read.
-  std::optional<std::string> timestampFormat;  // likewise
 
   bool operator==(const TableFormat&) const = default;
 };
