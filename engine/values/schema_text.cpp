@@ -2,19 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "diagnostics/error.h"
+#include "system/ascii.h"
 
 namespace drover {
 namespace {
 
 constexpr int kDeepest = 200;
 
-std::optional<Kind> kindNamed(std::string word) {
-  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
+std::optional<Kind> kindNamed(std::string_view name) {
+  const std::string word = lowerCase(name);
   if (word == "bytearray") return Kind::Any;
   if (word == "tuple") return Kind::Tuple;
   if (word == "bag") return Kind::Bag;
@@ -88,7 +87,7 @@ class SchemaReader {
     while (at_ < text_.size()) {
       if (text_.substr(at_).starts_with("::")) {
         at_ += 2;
-      } else if (std::isalnum(static_cast<unsigned char>(text_[at_])) || text_[at_] == '_') {
+      } else if (isWordCharacter(text_[at_])) {
         ++at_;
       } else {
         break;
@@ -105,7 +104,7 @@ class SchemaReader {
   }
 
   void skipSpace() {
-    while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_]))) ++at_;
+    while (at_ < text_.size() && isSpace(text_[at_])) ++at_;
   }
 
   [[noreturn]] void fail(std::string_view expected) const {

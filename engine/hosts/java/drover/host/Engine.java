@@ -1,0 +1,65 @@
+package drover.host;
+
+import java.io.DataInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.pig.data.Tuple;
+import org.apache.pig.data.TupleFactory;
+import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.apache.pig.parser.ParserException;
+import org.joda.time.DateTimeZone;
+
+/** The connection to drover, which is this process's standard input. */
+public final class Engine {
+  private static final DataInputStream IN = new DataInputStream(new FileInputStream(FileDescriptor.in));
+  private static final OutputStream OUT = new FileOutputStream(FileDescriptor.in);
+
+  /** Null when drover has gone. */
+  static Decoder receive() throws IOException {
+    byte[] header = new byte[4];
+    try {
+      IN.readFully(header);
+    } catch (IOException e) {
+      return null;
+    }
+    byte[] body = new byte[Integer.reverseBytes(ByteBuffer.wrap(header).getInt())];
+    IN.readFully(body);
+    return new Decoder(body, body.length);
+  }
+
+  static void send(Encoder message) throws IOException {
+    message.sendTo(OUT);
+  }
+
+  public static Schema parseSchema(String text) throws ParserException {
+    try {
+      return Schemas.schema((Tuple) ask("schema", text));
+    } catch (IllegalArgumentException e) {
+      throw new ParserException(e.getMessage());
+    }
+  }
+
+  /** One of the engine's built-in functions, with this as the default zone. */
+  public static Object call(DateTimeZone zone, String function, Object... arguments) {
+    return ask("builtin", function, zone.getID(), TupleFactory.getInstance().newTuple(Arrays.asList(arguments)));
+  }
+
+  private static synchronized Object ask(String verb, Object... values) {
+    try {
+      send(new Encoder().start(verb, values));
+      List<Object> answer = Objects.requireNonNull(receive()).rest();
+      if (answer.get(0).equals("failed"))
+        throw new IllegalArgumentException((String) answer.get(1));
+      return answer.get(1);
+    } catch (IOException e) {
+      throw new java.io.UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,4 @@
+package org.apache.pig.data;
+
+/** The one kind of BagFactory. */
+public class DefaultBagFactory extends BagFactory {}

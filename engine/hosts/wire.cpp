@@ -1,0 +1,109 @@
+#include "engine/hosts/wire.h"
+
+#include <algorithm>
+
+namespace drover::hosts {
+namespace {
+
+std::vector<Field> contentsOf(const Type& type) {
+  if (type.kind() == Kind::Bag) return {{type.tupleName(), type.member()}};
+  if (type.kind() == Kind::Map && !isByteArray(type.member().kind())) return {{"", type.member()}};
+  return type.fields();
+}
+
+Type containing(Kind kind, std::vector<Field> contents) {
+  if (contents.empty() || !isContainer(kind)) return kind;
+  if (kind == Kind::Map) return Type::map(contents[0].type);
+  if (kind == Kind::Tuple) return Type::tuple(std::move(contents));
+  // Older functions leave out the tuple between a bag and its fields.
+  if (contents.size() == 1 && contents[0].type.kind() == Kind::Tuple)
+    return Type::bag(contents[0].type, contents[0].name);
+  return Type::bag(Type::tuple(std::move(contents)));
+}
+
+}  // namespace
+
+void Message::putTexts(std::span<const std::string> texts) {
+  const size_t start = open(Kind::Tuple);
+  for (const auto& text : texts) putText(text);
+  close(start);
+}
+
+void Message::putFields(const std::vector<Field>& fields) {
+  const size_t all = open(Kind::Tuple);
+  for (const auto& [name, type] : fields) {
+    const size_t one = open(Kind::Tuple);
+    put(name.empty() ? Value() : Value::text(name));
+    putNumber(static_cast<size_t>(type.kind()));
+    if (const auto contents = contentsOf(type); contents.empty()) {
+      put(Value());
+    } else {
+      putFields(contents);
+    }
+    close(one);
+  }
+  close(all);
+}
+
+void Message::putColumn(const Column& column, size_t rows) {
+  const bool terminable = column.kind == Kind::CharArray && std::none_of(column.texts(), column.texts() + rows,
+                                                                         [](auto text) { return text.contains('\0'); });
+  const Kind kind = terminable || !isHeldAsBytes(column.kind) ? column.kind : Kind::Any;
+  putNumber(static_cast<size_t>(kind));
+  put(Kind::Bytes, {reinterpret_cast<const char*>(column.nulls), kind == Kind::Any ? 0 : rows});
+  const size_t start = open(Kind::Bytes);
+  if (kind == Kind::Any) {
+    for (size_t row = 0; row < rows; ++row) put(column.value(row));
+  } else if (terminable) {
+    for (const auto text : std::span(column.texts(), rows)) {
+      append(text);
+      append('\0');
+    }
+  } else {
+    append({column.as<char>(), rows * slotWidth(kind)});
+  }
+  close(start);
+}
+
+std::vector<std::string> readTexts(Members texts) {
+  std::vector<std::string> all;
+  for (const Value text : texts) all.emplace_back(text.bytes());
+  return all;
+}
+
+std::vector<Field> readFields(Value fields) {
+  std::vector<Field> all;
+  for (const Value field : fields.members()) {
+    Members parts = field.members();
+    const std::string name(parts.next().bytes());
+    const auto kind = static_cast<Kind>(parts.next().asInt());
+    all.push_back({name, containing(kind, readFields(parts.next()))});
+  }
+  return all;
+}
+
+Column readColumn(Members& message, size_t rows, Arena& arena) {
+  const auto kind = static_cast<Kind>(message.next().asInt());
+  const auto nulls = message.next().bytes();
+  const auto data = message.next().bytes();
+  const Column column = Column::uninitialised(kind, rows, arena);
+  if (kind != Kind::Any) std::memcpy(column.nulls, nulls.data(), rows);
+  if (!isHeldAsBytes(kind)) {
+    std::memcpy(column.data, data.data(), data.size());
+    return column;
+  }
+  const char* at = data.data();
+  for (size_t row = 0; row < rows; ++row) {
+    const char* start = at;
+    if (kind == Kind::Any) {
+      column.nulls[row] = Value::decode(at).isNull();
+      column.texts()[row] = {start, column.nulls[row] ? start : at};
+    } else {
+      column.texts()[row] = start;
+      at += column.texts()[row].size() + 1;
+    }
+  }
+  return column;
+}
+
+}  // namespace drover::hosts
