@@ -73,7 +73,7 @@ struct FieldsFrom {
 };  // a tuple of the rest
 struct LookUp {
   std::string key;
-};                  // casts as FieldAt does
+};  // casts as FieldAt does
 struct Entries {};  // a map as a bag of (key, value)
 
 // The nested operators. The first argument is a bag; null counts as empty, except in Each with `keepsNull`. Their own
@@ -92,18 +92,30 @@ struct Unique {};
 struct Take {};     // the second argument is a long
 struct Product {};  // of all arguments, joining their tuples; an argument that is a tuple counts as a bag of one
 
+// Only the rewrites make these two.
+// What equals and sorts, as a plain long or bytearray, the way the argument does in Pig: see keyOf().
+struct Key {};
+struct HoldsNull {};  // is null, or is a tuple with a null field
+
 }  // namespace op
 
-using Operation =
-    std::variant<op::ColumnAt, op::Literal, op::Scalar, op::Cast, op::Compute, op::Compare, op::Call, op::Not,
-                 op::IsNull, op::And, op::Or, op::Choose, op::Fail, op::MakeTuple, op::FieldAt, op::FieldsFrom,
-                 op::LookUp, op::Entries, op::Each, op::Where, op::Order, op::Unique, op::Take, op::Product>;
+using Operation = std::variant<op::ColumnAt, op::Literal, op::Scalar, op::Cast, op::Compute, op::Compare, op::Call,
+                               op::Not, op::IsNull, op::And, op::Or, op::Choose, op::Fail, op::MakeTuple, op::FieldAt,
+                               op::FieldsFrom, op::LookUp, op::Entries, op::Each, op::Where, op::Order, op::Unique,
+                               op::Take, op::Product, op::Key, op::HoldsNull>;
 
 struct Expr {
   Operation operation;
   Type type;
   std::vector<ExprPtr> arguments;
   Span span;
+
+  // makeExpr works these out, for the whole expression with its nested ones.
+  bool usesColumns = false;
+  bool usesScalars = false;
+  bool canFail = false;
+  bool repeatable = true;
+  size_t hash = 0;
 
   template <class Op>
   const Op* as() const {
@@ -117,5 +129,9 @@ ExprPtr literal(Value value, Type type);
 ExprPtr castTo(ExprPtr value, const Type& type, Span span = {});  // the value itself if it has that type
 ExprPtr fieldAt(ExprPtr tuple, size_t index);
 ExprPtr makeTuple(std::vector<ExprPtr> fields);
+ExprPtr keyOf(ExprPtr value);  // a boolean, int, long or loaded bytearray is its own key
+
+// Whether the two always give the same values.
+bool same(const ExprPtr& a, const ExprPtr& b);
 
 }  // namespace drover
