@@ -1,1 +1,1 @@
-drover_library(values diagnostics lib::boost lib::fast_float)
+drover_library(values diagnostics lib::boost lib::fast_float lib::pcre2)

@@ -16,11 +16,18 @@ class Zone {
   Zone() = default;                                         // UTC
   static std::optional<Zone> parse(std::string_view name);  // "UTC", "+05:30", "Europe/Berlin"
   static Zone local();                                      // the machine's, or that of TZ
+  static Zone fixed(int32_t offset);                        // in milliseconds
 
   std::string name() const;
+  std::string abbreviationAt(int64_t millis) const;  // "EST", or the offset where there is none
   int32_t offsetAt(int64_t millis) const;  // in milliseconds
 
+  // When clocks here show `local` (milliseconds since 1970): the earlier instant if they do so twice, none if never.
+  std::optional<int64_t> instantOf(int64_t local) const;
+
  private:
+  friend struct DateTime;
+
   const std::chrono::time_zone* named_ = nullptr;
   int32_t offset_ = 0;
 };

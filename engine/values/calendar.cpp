@@ -1,0 +1,201 @@
+#include "engine/values/calendar.h"
+
+#include <array>
+
+#include "engine/values/print.h"
+#include "engine/values/text.h"
+
+namespace drover {
+namespace {
+
+// Years are reckoned from March, so that the leap day comes last, in eras of 400 years from the year 0.
+constexpr int64_t kEraDays = 146'097, kDaysBefore1970 = 719'468;
+
+bool take(std::string_view& text, char wanted) {
+  if (text.empty() || upperAscii(text[0]) != wanted) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+size_t leadingDigits(std::string_view text) {
+  size_t count = 0;
+  while (count < text.size() && isDigit(text[count])) ++count;
+  return count;
+}
+
+// One to `most` digits; -1 if there are none.
+int64_t takeNumber(std::string_view& text, size_t most) {
+  int64_t value = 0;
+  size_t count = 0;
+  for (; count < most && count < text.size() && isDigit(text[count]); ++count) value = value * 10 + (text[count] - '0');
+  text.remove_prefix(count);
+  return count == 0 ? -1 : value;
+}
+
+// Takes a separator only where a digit follows it.
+bool takeSeparator(std::string_view& text, char separator) {
+  return text.size() > 1 && isDigit(text[1]) && take(text, separator);
+}
+
+std::optional<int64_t> takeDate(std::string_view& text) {
+  const bool negative = take(text, '-');
+  if (!negative) take(text, '+');
+  int64_t year = takeNumber(text, 9);
+  if (year < 0 || year > kFurthestYear) return {};
+  if (negative) year = -year;
+  if (text.starts_with("-W") || text.starts_with("-w")) {
+    text.remove_prefix(2);
+    WeekDate date{year, static_cast<int>(takeNumber(text, 2)), 1};
+    if (takeSeparator(text, '-')) date.day = takeNumber(text, 1);
+    const WeekDate actual = WeekDate::ofDays(date.days());
+    return actual.year == year && actual.week == date.week ? std::optional(date.days()) : std::nullopt;
+  }
+  CivilDate date{year};
+  if (!takeSeparator(text, '-')) return date.days();
+  if (leadingDigits(text) == 3) {
+    const int64_t days = date.days() + takeNumber(text, 3) - 1;
+    return CivilDate::ofDays(days).year == year ? std::optional(days) : std::nullopt;
+  }
+  date.month = takeNumber(text, 2);
+  if (takeSeparator(text, '-')) date.day = takeNumber(text, 2);
+  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > daysInMonth(year, date.month)) return {};
+  return date.days();
+}
+
+std::optional<int64_t> takeTime(std::string_view& text) {
+  int64_t millis = 0, unit = kDayMillis;
+  for (const int64_t next : {kHourMillis, kMinuteMillis, kSecondMillis}) {
+    if (next == kHourMillis ? leadingDigits(text) == 0 : !takeSeparator(text, ':')) break;
+    const int64_t part = takeNumber(text, 2) * next;
+    if (part >= unit) return {};
+    millis += part;
+    unit = next;
+  }
+  if (unit != kDayMillis && (takeSeparator(text, '.') || takeSeparator(text, ','))) {
+    const size_t digits = leadingDigits(text);
+    int64_t tenths = 0, weight = unit * 10;
+    for (const char digit : text.substr(0, digits)) tenths += (digit - '0') * (weight /= 10);
+    text.remove_prefix(digits);
+    millis += tenths / 10;
+  }
+  return millis;
+}
+
+char* putTwoDigits(char* at, unsigned value) {
+  at[0] = static_cast<char>('0' + value / 10);
+  at[1] = static_cast<char>('0' + value % 10);
+  return at + 2;
+}
+
+}  // namespace
+
+CivilDate CivilDate::ofDays(int64_t days) {
+  const int64_t era = floorDivide(days + kDaysBefore1970, kEraDays);
+  const auto dayOfEra = static_cast<uint32_t>(days + kDaysBefore1970 - era * kEraDays);
+  const uint32_t century = (4 * dayOfEra + 3) / kEraDays, quarterDays = (4 * dayOfEra + 3) % kEraDays | 3;
+  const uint32_t year = 100 * century + quarterDays / 1461, dayOfYear = quarterDays % 1461 / 4;
+  const uint32_t month = (5 * dayOfYear + 2) / 153;
+  return {era * 400 + year + (month >= 10), static_cast<int>(month < 10 ? month + 3 : month - 9),
+          static_cast<int>(dayOfYear - (153 * month + 2) / 5 + 1)};
+}
+
+int64_t CivilDate::days() const {
+  const int64_t marchYear = year - (month <= 2), era = floorDivide(marchYear, 400);
+  const auto yearOfEra = static_cast<uint32_t>(marchYear - era * 400);
+  const int dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
+  return era * kEraDays + (yearOfEra * 365 + yearOfEra / 4 - yearOfEra / 100) + dayOfYear - kDaysBefore1970;
+}
+
+WeekDate WeekDate::ofDays(int64_t days) {
+  const int day = floorModulo(days + 3, 7) + 1;
+  const int64_t thursday = days + 4 - day, year = CivilDate::ofDays(thursday).year;
+  return {year, static_cast<int>((thursday - CivilDate{year}.days()) / 7 + 1), day};
+}
+
+int64_t WeekDate::days() const {
+  const int64_t inFirstWeek = CivilDate{year, 1, 4}.days();
+  return inFirstWeek - floorModulo(inFirstWeek + 3, 7) + 7 * (week - 1) + day - 1;
+}
+
+int daysInMonth(int64_t year, int month) {
+  if (month != 2) return 30 + (month + month / 8) % 2;
+  return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
+}
+
+WallTime::WallTime(const DateTime& time) : offset(time.zone.offsetAt(time.millis)) {
+  const auto local = static_cast<int64_t>(static_cast<uint64_t>(time.millis) + offset);
+  days = floorDivide(local, kDayMillis);
+  millisOfDay = floorModulo(local, kDayMillis);
+}
+
+std::optional<int32_t> takeOffset(std::string_view& text) {
+  if (take(text, 'Z')) return 0;
+  const bool negative = take(text, '-');
+  if ((!negative && !take(text, '+')) || leadingDigits(text) < 2) return {};
+  int64_t offset = takeNumber(text, 2) * kHourMillis;
+  const bool withColons = text.starts_with(':');
+  for (const int64_t unit : {kMinuteMillis, kSecondMillis}) {
+    if (withColons ? !takeSeparator(text, ':') : leadingDigits(text) == 0) break;
+    if (leadingDigits(text) < 2 || text[0] > '5') return {};
+    offset += takeNumber(text, 2) * unit;
+  }
+  return offset < kDayMillis ? std::optional<int32_t>(negative ? -offset : offset) : std::nullopt;
+}
+
+std::optional<DateTime> parseIsoDateTime(std::string_view text, const Zone& zone) {
+  const auto days = text.starts_with('T') ? 0 : takeDate(text);
+  if (!days) return {};
+  int64_t local = *days * kDayMillis;
+  if (take(text, 'T') || take(text, ' ')) {
+    const auto millis = takeTime(text);
+    if (!millis) return {};
+    local += *millis;
+    if (!text.empty()) {
+      const auto offset = takeOffset(text);
+      if (!offset || !text.empty()) return {};
+      return DateTime{local - *offset, Zone::fixed(*offset)};
+    }
+  }
+  const auto instant = text.empty() ? zone.instantOf(local) : std::nullopt;
+  return instant ? std::optional(DateTime{*instant, zone}) : std::nullopt;
+}
+
+void printPadded(int64_t value, size_t width, TextBuilder& out) {
+  if (width == 2 && value >= 0 && value < 100) {
+    putTwoDigits(out.reserve(2), value);
+    return out.advance(2);
+  }
+  std::array<char, kLongestNumber> text;
+  const std::string_view digits(text.data() + (value < 0), printNumber(text.data(), value));
+  if (value < 0) out.append('-');
+  for (size_t i = digits.size(); i < width; ++i) out.append('0');
+  out.append(digits);
+}
+
+void printOffset(int32_t offset, bool withColons, TextBuilder& out) {
+  const int32_t seconds = std::abs(offset) / kSecondMillis;
+  out.append(offset < 0 ? '-' : '+');
+  printPadded(seconds / 3600, 2, out);
+  if (withColons) out.append(':');
+  printPadded(seconds / 60 % 60, 2, out);
+  if (!withColons || seconds % 60 == 0) return;
+  out.append(':');
+  printPadded(seconds % 60, 2, out);
+}
+
+void printIsoDateTime(const DateTime& time, TextBuilder& out) {
+  constexpr std::string_view kAfterYear = "-MM-ddTHH:mm:ss.SSS";
+  const WallTime wall(time);
+  const CivilDate date = wall.date();
+  printPadded(date.year, 4, out);
+  out.append(kAfterYear);
+  char* at = out.data() + out.size() - kAfterYear.size();
+  for (const int part : {date.month, date.day, wall.hour(), wall.minute(), wall.second(), wall.millisecond() / 10}) {
+    at = putTwoDigits(at + 1, part);
+  }
+  *at = static_cast<char>('0' + wall.millisecond() % 10);
+  if (wall.offset == 0) return out.append('Z');
+  printOffset(wall.offset, true, out);
+}
+
+}  // namespace drover

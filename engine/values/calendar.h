@@ -1,0 +1,70 @@
+// The proleptic Gregorian calendar, and ISO 8601 text.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "engine/values/arena.h"
+#include "engine/values/datetime.h"
+
+namespace drover {
+
+constexpr int64_t kSecondMillis = 1000, kMinuteMillis = 60 * kSecondMillis, kHourMillis = 60 * kMinuteMillis,
+                  kDayMillis = 24 * kHourMillis, kWeekMillis = 7 * kDayMillis;
+constexpr int64_t kFurthestYear = 292'000'000;  // either way; milliseconds overflow soon after
+
+// For a positive divisor.
+constexpr int64_t floorDivide(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+constexpr int64_t floorModulo(int64_t a, int64_t b) { return a % b + (a % b < 0 ? b : 0); }
+
+// "Days" are counted from 1970-01-01.
+struct CivilDate {
+  int64_t year = 1970;
+  int month = 1;
+  int day = 1;
+
+  static CivilDate ofDays(int64_t days);
+  int64_t days() const;
+};
+
+struct WeekDate {
+  int64_t year;
+  int week;
+  int day;  // Monday is 1
+
+  static WeekDate ofDays(int64_t days);
+  int64_t days() const;
+};
+
+int daysInMonth(int64_t year, int month);
+
+// What clocks in a datetime's zone show.
+struct WallTime {
+  explicit WallTime(const DateTime& time);
+
+  CivilDate date() const { return CivilDate::ofDays(days); }
+  int hour() const { return millisOfDay / kHourMillis; }
+  int minute() const { return millisOfDay / kMinuteMillis % 60; }
+  int second() const { return millisOfDay / kSecondMillis % 60; }
+  int millisecond() const { return millisOfDay % kSecondMillis; }
+  int64_t local() const { return days * kDayMillis + millisOfDay; }
+
+  int32_t offset;
+  int64_t days;
+  int32_t millisOfDay;
+};
+
+// A calendar, week or ordinal date, as short as a year, then maybe a time after 'T' or a space, and an offset. The value
+// keeps that offset; text without one is in `zone`.
+std::optional<DateTime> parseIsoDateTime(std::string_view text, const Zone& zone);
+void printIsoDateTime(const DateTime& time, TextBuilder& out);  // 2021-03-07T14:05:09.045Z
+
+// "Z", "+05", "+0530" or "+05:30", maybe with seconds, as milliseconds. It is taken from the front of `text`.
+std::optional<int32_t> takeOffset(std::string_view& text);
+void printOffset(int32_t offset, bool withColons, TextBuilder& out);
+
+// At least `width` digits, after a minus sign if there is one.
+void printPadded(int64_t value, size_t width, TextBuilder& out);
+
+}  // namespace drover

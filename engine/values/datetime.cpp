@@ -1,0 +1,142 @@
+#include "engine/values/datetime.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <filesystem>
+
+#include "engine/values/calendar.h"
+#include "engine/values/text.h"
+
+namespace drover {
+namespace {
+
+using std::chrono::time_zone;
+
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+std::chrono::sys_info rulesAt(const time_zone& zone, int64_t seconds) {
+  constexpr int64_t kFurthest = 250'000'000'000;  // the library's years end at 32767
+  return zone.get_info(std::chrono::sys_seconds(std::chrono::seconds(std::clamp(seconds, -kFurthest, kFurthest))));
+}
+
+// The library takes a lock and evaluates rules for each question, so each thread remembers its answers.
+int32_t namedOffsetAt(const time_zone* zone, int64_t millis) {
+  struct Period {
+    const time_zone* zone;
+    int64_t begin, end;
+    int32_t offset;
+  };
+  thread_local std::array<std::array<Period, 2>, 256> known{};
+  const int64_t seconds = floorDivide(millis, kSecondMillis);
+  auto& near = known[((seconds >> 23) + std::bit_cast<uintptr_t>(zone) / sizeof(time_zone) * 37) % known.size()];
+  for (const Period& period : near) {
+    if (period.zone == zone && period.begin <= seconds && seconds < period.end) return period.offset;
+  }
+  const auto rules = rulesAt(*zone, seconds);
+  near[1] = near[0];
+  near[0] = {zone, rules.begin.time_since_epoch().count(), rules.end.time_since_epoch().count(),
+             static_cast<int32_t>(rules.offset.count() * kSecondMillis)};
+  return near[0].offset;
+}
+
+const time_zone* findZone(std::string_view name) {
+  thread_local const time_zone* latest = nullptr;
+  try {
+    if (latest == nullptr || latest->name() != name) latest = std::chrono::locate_zone(name);
+    return latest;
+  } catch (const std::runtime_error&) {
+    return nullptr;
+  }
+}
+
+std::string offsetName(int32_t offset) {
+  if (offset == 0) return "UTC";
+  Arena arena;
+  TextBuilder out(arena);
+  printOffset(offset, true, out);
+  return std::string(out.view());
+}
+
+}  // namespace
+
+Zone Zone::fixed(int32_t offset) {
+  Zone zone;
+  zone.offset_ = offset;
+  return zone;
+}
+
+std::optional<Zone> Zone::parse(std::string_view name) {
+  // Reading the zone database takes milliseconds, which most runs can do without.
+  if (name == "UTC" || name == "Etc/UTC" || name == "GMT" || name == "Etc/GMT") return Zone();
+  if (name.starts_with('+') || name.starts_with('-') || name == "Z") {
+    const auto offset = takeOffset(name);
+    return offset && name.empty() ? std::optional(fixed(*offset)) : std::nullopt;
+  }
+  Zone zone;
+  zone.named_ = findZone(name);
+  return zone.named_ != nullptr ? std::optional(zone) : std::nullopt;
+}
+
+Zone Zone::local() {
+  constexpr std::string_view kFolder = "zoneinfo/";
+  const char* variable = std::getenv("TZ");
+  std::string name = variable == nullptr ? "/etc/localtime" : variable + (*variable == ':');
+  std::error_code notALink;
+  if (name.starts_with('/') && !name.contains(kFolder)) name = std::filesystem::read_symlink(name, notALink);
+  if (notALink == std::errc::invalid_argument) {
+    try {
+      name = std::chrono::current_zone()->name();
+    } catch (const std::runtime_error&) {
+      return {};
+    }
+  }
+  if (name.contains(kFolder)) name.erase(0, name.find(kFolder) + kFolder.size());
+  return name.empty() ? Zone() : parse(name).value_or(Zone());
+}
+
+std::string Zone::name() const { return named_ != nullptr ? std::string(named_->name()) : offsetName(offset_); }
+
+std::string Zone::abbreviationAt(int64_t millis) const {
+  const std::string name = named_ != nullptr ? rulesAt(*named_, floorDivide(millis, kSecondMillis)).abbrev : "";
+  return !name.empty() && isAsciiLetter(name[0]) ? name : offsetName(offsetAt(millis));
+}
+
+int32_t Zone::offsetAt(int64_t millis) const { return named_ != nullptr ? namedOffsetAt(named_, millis) : offset_; }
+
+std::optional<int64_t> Zone::instantOf(int64_t local) const {
+  if (named_ == nullptr) return local - offset_;
+  for (const int64_t nearby : {local - kDayMillis, local + kDayMillis}) {
+    if (const int32_t offset = offsetAt(nearby); offsetAt(local - offset) == offset) return local - offset;
+  }
+  return {};
+}
+
+// After the instant comes a zone's name, or a zero byte and an offset.
+DateTime DateTime::decode(std::string_view bytes) {
+  DateTime time{static_cast<int64_t>(std::byteswap(loadUnaligned<uint64_t>(bytes.data())) ^ kSignBit), {}};
+  if (bytes.size() == 8) return time;
+  if (bytes[8] == 0) {
+    time.zone.offset_ = loadUnaligned<int32_t>(bytes.data() + 9);
+  } else {
+    time.zone.named_ = findZone(bytes.substr(8));
+  }
+  return time;
+}
+
+std::string_view DateTime::encode(Arena& arena) const {
+  const std::string_view name = zone.named_ != nullptr ? zone.named_->name() : "";
+  const size_t size = 8 + (zone.offset_ != 0 ? 5 : name.size());
+  char* at = arena.allocate(size);
+  const uint64_t instant = std::byteswap(static_cast<uint64_t>(millis) ^ kSignBit);
+  std::memcpy(at, &instant, 8);
+  std::ranges::copy(name, at + 8);
+  if (zone.offset_ != 0) {
+    at[8] = 0;
+    std::memcpy(at + 9, &zone.offset_, 4);
+  }
+  return {at, size};
+}
+
+}  // namespace drover

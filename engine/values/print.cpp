@@ -1,0 +1,132 @@
+#include "engine/values/print.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "engine/values/calendar.h"
+
+namespace drover {
+namespace {
+
+constexpr uint64_t kZeros = 0x3030303030303030;
+constexpr uint64_t kEightDigits = 100'000'000;
+
+char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
+
+// The eight digits of a number below kEightDigits, a byte each, the first in the lowest byte.
+uint64_t spreadDigits(uint64_t value) {
+  const uint64_t fours = value / 10000 | value % 10000 << 32;
+  const uint64_t highTwos = (fours * 10486 >> 20) & 0x0000007F0000007F;
+  const uint64_t twos = highTwos | (fours - 100 * highTwos) << 16;
+  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+char* putDigits(char* out, uint64_t digits, size_t count) {
+  digits |= kZeros;
+  std::memcpy(out, &digits, 8);
+  return out + count;
+}
+
+char* putFewDigits(char* out, uint64_t value) {
+  const uint64_t digits = spreadDigits(value);
+  const unsigned leadingZeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  return putDigits(out, digits >> (8 * leadingZeros), 8 - leadingZeros);
+}
+
+template <class Real>
+char* printScientific(char* out, Real magnitude) {
+  char* limit = out + kLongestNumber - 1;
+  char* end = std::to_chars(out, limit, magnitude, std::chars_format::scientific).ptr;
+  // Java prints at least two digits, and takes the nearest two: 4.9E-324.
+  if (out[1] != '.') end = std::to_chars(out, limit, magnitude, std::chars_format::scientific, 1).ptr;
+  char* letter = std::find(out, end, 'e');
+  int power = 0;
+  std::from_chars(letter + 1 + (letter[1] == '+'), end, power);
+  *letter = 'E';
+  return std::to_chars(letter + 1, limit, power).ptr;
+}
+
+template <class Real>
+char* printReal(char* out, Real value) {
+  if (std::isnan(value)) return put(out, "NaN");
+  *out = '-';
+  out += std::signbit(value);
+  const Real magnitude = std::abs(value);
+  if (std::isinf(magnitude)) return put(out, "Infinity");
+  if (magnitude >= Real(1e7) || (magnitude < Real(1e-3) && magnitude != 0)) return printScientific(out, magnitude);
+  if constexpr (std::is_same_v<Real, double>) {
+    // Most data has few places. Fifteen digits that read back as the value are its shortest spelling.
+    const int64_t scaled = std::llrint(magnitude * kEightDigits);
+    if (static_cast<double>(scaled) / kEightDigits == magnitude) {
+      out = putFewDigits(out, scaled / kEightDigits);
+      *out = '.';
+      const uint64_t fraction = spreadDigits(scaled % kEightDigits);
+      return putDigits(out + 1, fraction, 8 - std::countl_zero(fraction | 1) / 8);
+    }
+  }
+  char* end = std::to_chars(out, out + kLongestNumber - 3, magnitude, std::chars_format::fixed).ptr;
+  return std::find(out, end, '.') == end ? put(end, ".0") : end;
+}
+
+template <class Number>
+void appendNumber(Number value, TextBuilder& out) {
+  char* at = out.reserve(kLongestNumber);
+  out.advance(printNumber(at, value) - at);
+}
+
+void printMembers(Value container, char open, char close, TextBuilder& out) {
+  out.append(open);
+  for (Members members = container.members(); !members.empty();) {
+    print(members.next(), out);
+    if (container.kind() == Kind::Map) {
+      out.append('#');
+      print(members.next(), out);
+    }
+    if (!members.empty()) out.append(',');
+  }
+  out.append(close);
+}
+
+}  // namespace
+
+char* printNumber(char* out, int64_t value) {
+  *out = '-';
+  out += value < 0;
+  const uint64_t magnitude = value < 0 ? -static_cast<uint64_t>(value) : value;
+  if (magnitude < kEightDigits) return putFewDigits(out, magnitude);
+  const uint64_t high = magnitude / kEightDigits;
+  out = high < kEightDigits ? putFewDigits(out, high)
+                            : putDigits(putFewDigits(out, high / kEightDigits), spreadDigits(high % kEightDigits), 8);
+  return putDigits(out, spreadDigits(magnitude % kEightDigits), 8);
+}
+
+char* printNumber(char* out, float value) { return printReal(out, value); }
+char* printNumber(char* out, double value) { return printReal(out, value); }
+
+void print(Value value, TextBuilder& out) {
+  switch (value.kind()) {
+    case Kind::Null: return;
+    case Kind::Boolean: return out.append(value.asBoolean() ? "true" : "false");
+    case Kind::Int: return appendNumber(int64_t{value.asInt()}, out);
+    case Kind::Long: return appendNumber(value.asLong(), out);
+    case Kind::Float: return appendNumber(value.asFloat(), out);
+    case Kind::Double: return appendNumber(value.asDouble(), out);
+    case Kind::DateTime: return printIsoDateTime(DateTime::decode(value.bytes()), out);
+    case Kind::Tuple: return printMembers(value, '(', ')', out);
+    case Kind::Bag: return printMembers(value, '{', '}', out);
+    case Kind::Map: return printMembers(value, '[', ']', out);
+    default: return out.append(value.bytes());
+  }
+}
+
+std::string toText(Value value) {
+  Arena arena;
+  TextBuilder out(arena);
+  print(value, out);
+  return std::string(out.view());
+}
+
+}  // namespace drover

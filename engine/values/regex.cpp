@@ -1,0 +1,150 @@
+#include "engine/values/regex.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <string>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "diagnostics/error.h"
+#include "engine/values/regex_dialect.h"
+#include "engine/values/text.h"
+
+namespace drover {
+namespace {
+
+constexpr size_t kLargestStack = 256 << 20;
+constexpr uint32_t kMostSteps = 500'000'000;
+
+template <class T, void (*kFree)(T*)>
+using Handle = std::unique_ptr<T, std::integral_constant<decltype(kFree), kFree>>;
+
+std::string describeError(int code) {
+  std::array<PCRE2_UCHAR, 256> text{};
+  pcre2_get_error_message(code, text.data(), text.size());
+  return reinterpret_cast<const char*>(text.data());
+}
+
+}  // namespace
+
+struct Regex::State {
+  struct Program {
+    Handle<pcre2_code, pcre2_code_free> code;
+    bool isNative = false;
+  };
+
+  // Compiled on first use. Text that is all ASCII gets a program that need not decode it.
+  Program& program(bool whole, bool ascii) {
+    Program& program = programs[2 * whole + ascii];
+    if (!program.code) compile(program, whole, ascii);
+    return program;
+  }
+
+  void compile(Program& program, bool whole, bool ascii) const {
+    const std::string translated = translateRegex(pattern, ascii);
+    const Handle<pcre2_compile_context, pcre2_compile_context_free> options(pcre2_compile_context_create(nullptr));
+    pcre2_set_newline(options.get(), PCRE2_NEWLINE_ANYCRLF);
+    int error = 0;
+    PCRE2_SIZE offset = 0;
+    const uint32_t flags = (whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0) | (ascii ? 0 : PCRE2_UTF);
+    program.code.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translated.data()), translated.size(), flags, &error,
+                                     &offset, options.get()));
+    if (!program.code) throw malformedRegex(pattern, describeError(error));
+  }
+
+  bool run(bool whole, size_t from) {
+    Program& chosen = program(whole, textIsAscii);
+    // Patterns that come from the data may be used once each, and compiling to machine code would not pay.
+    constexpr size_t kInterpretedBytes = 256;
+    if (!chosen.isNative && canCompile && (bytesSeen += text.size() + 16) > kInterpretedBytes) {
+      chosen.isNative = canCompile = pcre2_jit_compile(chosen.code.get(), PCRE2_JIT_COMPLETE) == 0;
+    }
+    const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.data());
+    const auto match = chosen.isNative ? pcre2_jit_match : pcre2_match;
+    const int result =
+        match(chosen.code.get(), subject, text.size(), from, PCRE2_NO_UTF_CHECK, data.get(), context.get());
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT && !stack) {
+      stack.reset(pcre2_jit_stack_create(1 << 20, kLargestStack, nullptr));
+      pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
+      if (stack) return run(whole, from);
+    }
+    if (result < PCRE2_ERROR_NOMATCH) {
+      throw Error(Fault::Data, fmt::format("the pattern {} gave up on {}: {}", quoteExcerpt(pattern), quoteExcerpt(text),
+                                           describeError(result)));
+    }
+    groupsSet = std::max(result, 0);
+    return result > 0;
+  }
+
+  void setText(std::string_view next) {
+    text = next.empty() ? "" : next;
+    textIsAscii = isAscii(text);
+  }
+
+  std::string pattern;
+  std::array<Program, 4> programs;
+  Handle<pcre2_match_data, pcre2_match_data_free> data;
+  Handle<pcre2_match_context, pcre2_match_context_free> context;
+  Handle<pcre2_jit_stack, pcre2_jit_stack_free> stack;
+  const PCRE2_SIZE* bounds = nullptr;
+  uint32_t groups = 0;
+  size_t bytesSeen = 0;
+  bool canCompile = true;
+
+  std::string_view text;
+  bool textIsAscii = false;
+  size_t groupsSet = 0;
+};
+
+Regex::Regex(std::string_view javaPattern) : state_(std::make_unique<State>()) {
+  state_->pattern = javaPattern;
+  const pcre2_code* code = state_->program(false, true).code.get();
+  pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &state_->groups);
+  state_->data.reset(pcre2_match_data_create_from_pattern(code, nullptr));
+  state_->context.reset(pcre2_match_context_create(nullptr));
+  if (!state_->data || !state_->context) throw std::bad_alloc();
+  pcre2_set_match_limit(state_->context.get(), kMostSteps);
+  state_->bounds = pcre2_get_ovector_pointer(state_->data.get());
+}
+
+Regex::Regex(Regex&&) noexcept = default;
+Regex& Regex::operator=(Regex&&) noexcept = default;
+Regex::~Regex() = default;
+
+bool Regex::matches(std::string_view text) {
+  state_->setText(text);
+  return state_->run(true, 0);
+}
+
+bool Regex::find(std::string_view text, size_t from) {
+  state_->setText(text);
+  return from <= text.size() && state_->run(false, from);
+}
+
+bool Regex::findNext() {
+  const auto text = state_->text;
+  size_t from = state_->bounds[1];
+  if (state_->bounds[0] == from) {  // after an empty match, Java moves on by a character
+    if (from++ == text.size()) return false;
+    while (from < text.size() && isContinuationByte(text[from])) ++from;
+  }
+  return state_->run(false, from);
+}
+
+size_t Regex::groupCount() const { return state_->groups; }
+
+std::optional<size_t> Regex::groupNamed(std::string_view name) const {
+  const int number = pcre2_substring_number_from_name(state_->program(false, true).code.get(),
+                                                      reinterpret_cast<PCRE2_SPTR>(std::string(name).c_str()));
+  return number < 0 ? std::nullopt : std::optional<size_t>(number);
+}
+
+std::optional<std::string_view> Regex::group(size_t number) const {
+  if (number >= state_->groupsSet || state_->bounds[2 * number] == PCRE2_UNSET) return {};
+  const char* text = state_->text.data();
+  return std::string_view(text + state_->bounds[2 * number], text + state_->bounds[2 * number + 1]);
+}
+
+}  // namespace drover
