@@ -34,9 +34,7 @@ DROVER_VECTORISED Column nullWhereEitherIs(Kind kind, Columns operands, size_t r
   return out;
 }
 
-[[noreturn]] void failModulo() {
-  throw Error(Fault::Data, "'%' by zero", {}, "guard it: (b == 0 ? null : a % b)");
-}
+[[noreturn]] void failModulo() { throw Error(Fault::Data, "'%' by zero", {}, "guard it: (b == 0 ? null : a % b)"); }
 
 template <class T>
 void divide(bool modulo, const T* a, const T* b, const Column& out, size_t rows) {

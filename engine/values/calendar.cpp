@@ -172,15 +172,20 @@ void printPadded(int64_t value, size_t width, TextBuilder& out) {
   out.append(digits);
 }
 
-void printOffset(int32_t offset, bool withColons, TextBuilder& out) {
+char* printOffset(char* out, int32_t offset, bool withColons) {
   const int32_t seconds = std::abs(offset) / kSecondMillis;
-  out.append(offset < 0 ? '-' : '+');
-  printPadded(seconds / 3600, 2, out);
-  if (withColons) out.append(':');
-  printPadded(seconds / 60 % 60, 2, out);
-  if (!withColons || seconds % 60 == 0) return;
-  out.append(':');
-  printPadded(seconds % 60, 2, out);
+  *out++ = offset < 0 ? '-' : '+';
+  out = putTwoDigits(out, seconds / 3600);
+  if (withColons) *out++ = ':';
+  out = putTwoDigits(out, seconds / 60 % 60);
+  if (!withColons || seconds % 60 == 0) return out;
+  *out++ = ':';
+  return putTwoDigits(out, seconds % 60);
+}
+
+void printOffset(int32_t offset, bool withColons, TextBuilder& out) {
+  char* at = out.reserve(kLongestOffset);
+  out.advance(printOffset(at, offset, withColons) - at);
 }
 
 void printIsoDateTime(const DateTime& time, TextBuilder& out) {

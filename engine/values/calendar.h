@@ -55,13 +55,15 @@ struct WallTime {
   int32_t millisOfDay;
 };
 
-// A calendar, week or ordinal date, as short as a year, then maybe a time after 'T' or a space, and an offset. The value
-// keeps that offset; text without one is in `zone`.
+// A calendar, week or ordinal date, as short as a year, then maybe a time after 'T' or a space, and an offset. The
+// value keeps that offset; text without one is in `zone`.
 std::optional<DateTime> parseIsoDateTime(std::string_view text, const Zone& zone);
 void printIsoDateTime(const DateTime& time, TextBuilder& out);  // 2021-03-07T14:05:09.045Z
 
 // "Z", "+05", "+0530" or "+05:30", maybe with seconds, as milliseconds. It is taken from the front of `text`.
 std::optional<int32_t> takeOffset(std::string_view& text);
+constexpr size_t kLongestOffset = 9;
+char* printOffset(char* out, int32_t offset, bool withColons);  // returns the end of what it wrote
 void printOffset(int32_t offset, bool withColons, TextBuilder& out);
 
 // At least `width` digits, after a minus sign if there is one.

@@ -96,8 +96,8 @@ Value fromText(Value value, const Type& to, const Zone& zone, Arena& arena) {
   const bool isBytes = value.kind() == Kind::Bytes;
   switch (to.kind()) {
     case Kind::Boolean:
-      if (equalsIgnoringAsciiCase(text, "true")) return Value(true);
-      return equalsIgnoringAsciiCase(text, "false") ? Value(false) : Value();
+      if (equalsIgnoringCase(text, "true")) return Value(true);
+      return equalsIgnoringCase(text, "false") ? Value(false) : Value();
     case Kind::Int: return isBytes ? orNull(bytesToInt(text)) : charArrayToInteger<int32_t>(text);
     case Kind::Long: return isBytes ? orNull(bytesToLong(text)) : charArrayToInteger<int64_t>(text);
     case Kind::Float: return orNull(bytesToFloat(text));

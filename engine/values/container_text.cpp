@@ -5,34 +5,14 @@
 #include <array>
 #include <bit>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "diagnostics/error.h"
+#include "engine/values/byte_marks.h"
 #include "engine/values/cast.h"
 #include "engine/values/maps.h"
 #include "engine/values/number_text.h"
 
 namespace drover {
 namespace {
-
-constexpr size_t kLane = 16;
-
-// A bit for each bracket, comma and '#' among kLane bytes.
-uint64_t markLane(const char* at) {
-#ifdef __SSE2__
-  const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
-  const auto is = [&](char wanted, char ignoredBits) {
-    return _mm_cmpeq_epi8(bytes | _mm_set1_epi8(ignoredBits), _mm_set1_epi8(wanted));
-  };
-  return _mm_movemask_epi8(is(')', 1) | is('{', 0x20) | is('}', 0x20) | is(',', 0) | is('#', 0));
-#else
-  uint64_t marks = 0;
-  for (size_t i = 0; i < kLane; ++i) marks |= uint64_t{std::string_view("()[]{},#").contains(at[i])} << i;
-  return marks;
-#endif
-}
 
 // Steps from one punctuation mark of the text to the next, without looking at the bytes between.
 class Marks {
@@ -42,8 +22,8 @@ class Marks {
   // Moves past the next mark and returns it, or 0 at the end.
   char next() {
     while (marks_ == 0) {
-      if (block_ + 64 >= text_.size()) return 0;
-      block_ += 64;
+      if (block_ + kMarkBlock >= text_.size()) return 0;
+      block_ += kMarkBlock;
       load();
     }
     const char* mark = text_.data() + block_ + std::countr_zero(marks_);
@@ -95,17 +75,9 @@ class Marks {
   }
 
   void load() {
-    const char* at = text_.data() + block_;
-    const size_t size = std::min<size_t>(text_.size() - block_, 64);
-    if (text_.size() < kLane) {
-      std::array<char, kLane> padded{};
-      std::copy_n(at, size, padded.data());
-      marks_ = markLane(padded.data());
-      return;
-    }
-    size_t done = 0;
-    for (; done + kLane <= size; done += kLane) marks_ |= markLane(at + done) << done;
-    if (done < size) marks_ |= markLane(at + size - kLane) >> (done + kLane - size) << done;
+    marks_ = markBlock(text_, block_, [](Lane bytes) {
+      return ((bytes | 1) == ')') | ((bytes | 0x20) == '{') | ((bytes | 0x20) == '}') | (bytes == ',') | (bytes == '#');
+    });
   }
 
   std::string_view text_;

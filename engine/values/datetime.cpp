@@ -53,10 +53,8 @@ const time_zone* findZone(std::string_view name) {
 
 std::string offsetName(int32_t offset) {
   if (offset == 0) return "UTC";
-  Arena arena;
-  TextBuilder out(arena);
-  printOffset(offset, true, out);
-  return std::string(out.view());
+  std::array<char, kLongestOffset> text;
+  return {text.data(), printOffset(text.data(), offset, true)};
 }
 
 }  // namespace
@@ -100,7 +98,7 @@ std::string Zone::name() const { return named_ != nullptr ? std::string(named_->
 
 std::string Zone::abbreviationAt(int64_t millis) const {
   const std::string name = named_ != nullptr ? rulesAt(*named_, floorDivide(millis, kSecondMillis)).abbrev : "";
-  return !name.empty() && isAsciiLetter(name[0]) ? name : offsetName(offsetAt(millis));
+  return !name.empty() && isLetter(name[0]) ? name : offsetName(offsetAt(millis));
 }
 
 int32_t Zone::offsetAt(int64_t millis) const { return named_ != nullptr ? namedOffsetAt(named_, millis) : offset_; }
@@ -113,30 +111,22 @@ std::optional<int64_t> Zone::instantOf(int64_t local) const {
   return {};
 }
 
-// After the instant comes a zone's name, or a zero byte and an offset.
 DateTime DateTime::decode(std::string_view bytes) {
   DateTime time{static_cast<int64_t>(std::byteswap(loadUnaligned<uint64_t>(bytes.data())) ^ kSignBit), {}};
-  if (bytes.size() == 8) return time;
-  if (bytes[8] == 0) {
-    time.zone.offset_ = loadUnaligned<int32_t>(bytes.data() + 9);
-  } else {
-    time.zone.named_ = findZone(bytes.substr(8));
-  }
+  if (bytes.size() > 8) time.zone = Zone::parse(bytes.substr(8)).value_or(Zone());
   return time;
 }
 
 std::string_view DateTime::encode(Arena& arena) const {
-  const std::string_view name = zone.named_ != nullptr ? zone.named_->name() : "";
-  const size_t size = 8 + (zone.offset_ != 0 ? 5 : name.size());
-  char* at = arena.allocate(size);
+  std::array<char, kLongestOffset> offset;
+  std::string_view name;
+  if (zone.named_ != nullptr) name = zone.named_->name();
+  if (zone.offset_ != 0) name = {offset.data(), printOffset(offset.data(), zone.offset_, true)};
+  char* at = arena.allocate(8 + name.size());
   const uint64_t instant = std::byteswap(static_cast<uint64_t>(millis) ^ kSignBit);
   std::memcpy(at, &instant, 8);
   std::ranges::copy(name, at + 8);
-  if (zone.offset_ != 0) {
-    at[8] = 0;
-    std::memcpy(at + 9, &zone.offset_, 4);
-  }
-  return {at, size};
+  return {at, 8 + name.size()};
 }
 
 }  // namespace drover

@@ -20,7 +20,7 @@ class Zone {
 
   std::string name() const;
   std::string abbreviationAt(int64_t millis) const;  // "EST", or the offset where there is none
-  int32_t offsetAt(int64_t millis) const;  // in milliseconds
+  int32_t offsetAt(int64_t millis) const;            // in milliseconds
 
   // When clocks here show `local` (milliseconds since 1970): the earlier instant if they do so twice, none if never.
   std::optional<int64_t> instantOf(int64_t local) const;
@@ -32,8 +32,8 @@ class Zone {
   int32_t offset_ = 0;
 };
 
-// Held as the instant, big-endian with its sign bit flipped, and then the zone: nothing for UTC. The bytes mean the
-// same on every machine.
+// Held as the instant, big-endian with its sign bit flipped, and then the zone's name: nothing for UTC. The bytes
+// mean the same on every machine.
 struct DateTime {
   int64_t millis = 0;  // since 1970
   Zone zone;

@@ -36,7 +36,7 @@ std::optional<Decimal> Decimal::parse(std::string_view text) {
   Decimal number{.negative = text.starts_with('-')};
   text.remove_prefix(number.negative || text.starts_with('+'));
   bool afterPoint = false, hasDigit = false;
-  for (; !text.empty() && lowerAscii(text[0]) != 'e'; text.remove_prefix(1)) {
+  for (; !text.empty() && lowerCase(text[0]) != 'e'; text.remove_prefix(1)) {
     if (text[0] == '.' && !std::exchange(afterPoint, true)) continue;
     if (!isDigit(text[0])) return {};
     if (text[0] != '0' || !number.digits.empty()) number.digits += text[0];
@@ -90,7 +90,8 @@ std::string Decimal::text() const {
   const std::string_view shown = digits.empty() ? "0" : std::string_view(digits);
   const int64_t power = std::ssize(shown) - 1 - scale;
   if (scale >= 0 && power >= -6) return plainText();
-  return fmt::format("{}{}{}{}E{:+}", negative ? "-" : "", shown[0], shown.size() > 1 ? "." : "", shown.substr(1), power);
+  return fmt::format("{}{}{}{}E{:+}", negative ? "-" : "", shown[0], shown.size() > 1 ? "." : "", shown.substr(1),
+                     power);
 }
 
 int64_t Decimal::lowBits() const {

@@ -12,7 +12,8 @@ bool isSmallAndDistinct(Members map) {
   std::array<std::string_view, 24> keys;
   for (size_t count = 0; !map.empty(); map.skip(1)) {
     const auto key = map.next().bytes();
-    if (count == keys.size() || std::find(keys.begin(), keys.begin() + count, key) != keys.begin() + count) return false;
+    if (count == keys.size() || std::find(keys.begin(), keys.begin() + count, key) != keys.begin() + count)
+      return false;
     keys[count++] = key;
   }
   return true;

@@ -13,7 +13,8 @@ namespace {
 template <class Real>
 std::optional<Real> parseHexadecimal(std::string_view digits) {
   const size_t power = digits.find_first_of("pP");
-  if (power == std::string_view::npos || !(std::isxdigit(static_cast<uint8_t>(digits[0])) || digits[0] == '.')) return {};
+  if (power == std::string_view::npos || !(std::isxdigit(static_cast<uint8_t>(digits[0])) || digits[0] == '.'))
+    return {};
   Real value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, std::chars_format::hex);
   if (end != digits.end()) return {};
@@ -42,7 +43,7 @@ std::optional<Real> parseReal(std::string_view text) {
     if (!text.empty() && std::string_view("fFdD").contains(text.back())) text.remove_suffix(1);
     if (text == "Infinity") {
       value = std::numeric_limits<Real>::infinity();
-    } else if (text.size() > 2 && text[0] == '0' && lowerAscii(text[1]) == 'x') {
+    } else if (text.size() > 2 && text[0] == '0' && lowerCase(text[1]) == 'x') {
       value = parseHexadecimal<Real>(text.substr(2));
     } else {
       value = parseDecimal<Real>(text);
@@ -73,7 +74,7 @@ std::optional<int64_t> bytesToLong(std::string_view text) {
   if (int64_t value = 0; readPlainInteger(text, value)) [[likely]]
     return value;
   text = trimBlanks(text);
-  if (!text.empty() && lowerAscii(text.back()) == 'l') text.remove_suffix(1);
+  if (!text.empty() && lowerCase(text.back()) == 'l') text.remove_suffix(1);
   if (const auto value = parseInteger(text)) return value;
   const auto real = bytesToDouble(text);
   return real && std::abs(*real) <= 0x1p63 ? std::optional(truncateTo<int64_t>(*real)) : std::nullopt;

@@ -13,14 +13,7 @@ namespace drover {
 // One to eight digits, all converted at once. False for anything else.
 inline bool readFewDigits(const char* at, size_t size, uint64_t& value) {
   constexpr uint64_t kZeros = 0x3030303030303030;
-  uint64_t word = 0;
-  if (size >= 4) {
-    word = loadUnaligned<uint32_t>(at) | uint64_t{loadUnaligned<uint32_t>(at + size - 4)} << (8 * (size - 4));
-  } else {
-    const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(at[i])} << (8 * i); };
-    word = byte(0) | byte(size / 2) | byte(size - 1);
-  }
-  word = (word ^ kZeros) << (8 * (8 - size));
+  uint64_t word = (loadFewBytes(at, size) ^ kZeros) << (8 * (8 - size));
   if (((word + 0x7676767676767676) | word) & 0x8080808080808080) return false;
   word = (word * (10 * 0x100 + 1) >> 8) & 0x00FF00FF00FF00FF;
   word = (word * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFF;

@@ -17,19 +17,32 @@ constexpr std::string_view kAnyCharacter = R"([\s\S])";
 // The inside of a PCRE2 class for those of Java's properties that PCRE2 spells otherwise.
 std::optional<std::string_view> javaProperty(std::string_view name) {
   static constexpr std::pair<std::string_view, std::string_view> kProperties[] = {
-      {"Lower", "[:lower:]"},        {"Upper", "[:upper:]"},
-      {"ASCII", "[:ascii:]"},        {"Alpha", "[:alpha:]"},
-      {"Digit", "[:digit:]"},        {"Alnum", "[:alnum:]"},
-      {"Punct", "[:punct:]"},        {"Graph", "[:graph:]"},
-      {"Print", "[:print:]"},        {"Blank", "[:blank:]"},
-      {"Cntrl", "[:cntrl:]"},        {"XDigit", "[:xdigit:]"},
-      {"Space", "[:space:]"},        {"InBasicLatin", "[:ascii:]"},
-      {"javaLowerCase", R"(\p{Ll})"}, {"javaUpperCase", R"(\p{Lu})"},
-      {"javaLetter", R"(\p{L})"},    {"javaDigit", R"(\p{Nd})"},
-      {"javaSpaceChar", R"(\p{Z})"}, {"javaWhitespace", R"(\p{Xsp})"},
-      {"javaLetterOrDigit", R"(\p{Xan})"}, {"IsLetter", R"(\p{L})"},
-      {"IsDigit", R"(\p{Nd})"},      {"IsPunctuation", R"(\p{P})"},
-      {"IsControl", R"(\p{Cc})"},    {"InCombiningDiacriticalMarks", R"(\p{Mn})"}};
+      {"Lower", "[:lower:]"},
+      {"Upper", "[:upper:]"},
+      {"ASCII", "[:ascii:]"},
+      {"Alpha", "[:alpha:]"},
+      {"Digit", "[:digit:]"},
+      {"Alnum", "[:alnum:]"},
+      {"Punct", "[:punct:]"},
+      {"Graph", "[:graph:]"},
+      {"Print", "[:print:]"},
+      {"Blank", "[:blank:]"},
+      {"Cntrl", "[:cntrl:]"},
+      {"XDigit", "[:xdigit:]"},
+      {"Space", "[:space:]"},
+      {"InBasicLatin", "[:ascii:]"},
+      {"javaLowerCase", R"(\p{Ll})"},
+      {"javaUpperCase", R"(\p{Lu})"},
+      {"javaLetter", R"(\p{L})"},
+      {"javaDigit", R"(\p{Nd})"},
+      {"javaSpaceChar", R"(\p{Z})"},
+      {"javaWhitespace", R"(\p{Xsp})"},
+      {"javaLetterOrDigit", R"(\p{Xan})"},
+      {"IsLetter", R"(\p{L})"},
+      {"IsDigit", R"(\p{Nd})"},
+      {"IsPunctuation", R"(\p{P})"},
+      {"IsControl", R"(\p{Cc})"},
+      {"InCombiningDiacriticalMarks", R"(\p{Mn})"}};
   for (const auto& [java, pcre] : kProperties) {
     if (java == name) return pcre;
   }
@@ -109,7 +122,7 @@ class Translator {
 
   // In byte mode, 0xFF stands for every character beyond ASCII: the text holds neither.
   std::string spell(char32_t c) const {
-    if (c < 0x80 && (isDigit(static_cast<char>(c)) || isAsciiLetter(static_cast<char>(c)))) return {static_cast<char>(c)};
+    if (c < 0x80 && (isDigit(static_cast<char>(c)) || isLetter(static_cast<char>(c)))) return {static_cast<char>(c)};
     return fmt::format("\\x{{{:x}}}", ascii_ && c >= 0x80 ? 0xFFU : static_cast<unsigned>(c));
   }
 
@@ -182,11 +195,13 @@ class Translator {
       out_ += fmt::format("\\k<{}>", takeUntil('>'));
     } else if (!ascii_ && (rest_.starts_with('b') || rest_.starts_with('B'))) {
       // Java's word boundaries know all letters, though its \w does not.
-      out_ += fmt::format(fmt::runtime(next() == 'b' ? "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))" : "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"),
-                          R"([\p{L}\p{Nd}\p{Mn}_])");
+      out_ += fmt::format(
+          fmt::runtime(next() == 'b' ? "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))" : "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"),
+          R"([\p{L}\p{Nd}\p{Mn}_])");
     } else if (!rest_.empty() && std::string_view("bBAGZzR123456789").contains(rest_[0])) {
       out_ += {'\\', static_cast<char>(next())};
-      while (isDigit(out_.back()) && !rest_.empty() && isDigit(rest_[0]) && groupsBefore() >= 10) out_ += static_cast<char>(next());
+      while (isDigit(out_.back()) && !rest_.empty() && isDigit(rest_[0]) && groupsBefore() >= 10)
+        out_ += static_cast<char>(next());
     } else if (Set set; namedSet(set)) {
       out_ += spellSet(set, false);
     } else {
@@ -204,11 +219,13 @@ class Translator {
   bool namedSet(Set& set) {
     if (rest_.empty() || !std::string_view("dDsSwWhHvVpP").contains(rest_[0])) return false;
     const auto letter = static_cast<char>(next());
-    const char kind = lowerAscii(letter);
+    const char kind = lowerCase(letter);
     std::string item;
     if (kind == 'p') {
       const std::string name = take("{") ? std::string(takeUntil('}')) : encodeCodePoint(next());
-      const size_t start = name.contains('=') ? name.find('=') + 1 : name.starts_with("Is") || name.starts_with("In") ? 2 : 0;
+      const size_t start = name.contains('=')                                 ? name.find('=') + 1
+                           : name.starts_with("Is") || name.starts_with("In") ? 2
+                                                                              : 0;
       item = javaProperty(name).value_or(fmt::format("\\p{{{}}}", name.substr(start)));
     } else if (flags_.unicodeClasses && (kind == 'd' || kind == 's' || kind == 'w')) {
       item = kind == 'd' ? R"(\p{Nd})" : kind == 's' ? R"(\p{Xsp})" : R"(\p{Xwd})";
@@ -256,7 +273,7 @@ class Translator {
         return 0x10000 + ((high & 0x3FF) << 10) + (takeNumber(4, 16) & 0x3FF);
       }
       default:
-        if (c < 0x80 && (isAsciiLetter(static_cast<char>(c)) || isDigit(static_cast<char>(c)))) {
+        if (c < 0x80 && (isLetter(static_cast<char>(c)) || isDigit(static_cast<char>(c)))) {
           fail(fmt::format("unknown escape '\\{}'", static_cast<char>(c)));
         }
         return c;

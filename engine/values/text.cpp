@@ -61,10 +61,6 @@ std::string_view bytesToText(std::string_view bytes, Arena& arena) {
   }
 }
 
-bool equalsIgnoringAsciiCase(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, lowerAscii, lowerAscii);
-}
-
 std::string quoteExcerpt(std::string_view bytes) {
   constexpr size_t kLongest = 80;
   size_t size = std::min(bytes.size(), kLongest);

@@ -7,11 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "system/ascii.h"
+
 namespace drover {
 
-constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool isAsciiLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-constexpr char lowerAscii(char c) { return static_cast<char>(c >= 'A' && c <= 'Z' ? c + 32 : c); }
 constexpr char upperAscii(char c) { return static_cast<char>(c >= 'a' && c <= 'z' ? c - 32 : c); }
 constexpr bool isContinuationByte(char c) { return (c & 0xC0) == 0x80; }
 
@@ -20,6 +19,14 @@ T loadUnaligned(const char* at) {
   T value;
   std::memcpy(&value, at, sizeof value);
   return value;
+}
+
+// One to eight bytes, the first in the lowest byte of the result.
+inline uint64_t loadFewBytes(const char* at, size_t size) {
+  if (size >= 4)
+    return loadUnaligned<uint32_t>(at) | uint64_t{loadUnaligned<uint32_t>(at + size - 4)} << (8 * (size - 4));
+  const auto byte = [&](size_t i) { return uint64_t{static_cast<uint8_t>(at[i])} << (8 * i); };
+  return byte(0) | byte(size / 2) | byte(size - 1);
 }
 
 inline bool isAscii(std::string_view text) {
@@ -43,8 +50,6 @@ constexpr std::string_view trimBlanks(std::string_view text) {
   while (!text.empty() && static_cast<uint8_t>(text.back()) <= ' ') text.remove_suffix(1);
   return text;
 }
-
-bool equalsIgnoringAsciiCase(std::string_view a, std::string_view b);
 
 // For messages: in single quotes, and cut short if long.
 std::string quoteExcerpt(std::string_view bytes);
