@@ -2,26 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 
 namespace drover::hosts {
-namespace {
 
-constexpr int kCancelCheckMillis = 100;
-constexpr size_t kLongestMessage = size_t{1} << 30;
-
-}  // namespace
-
-Host::Host(const HostProgram& program) : name_(program.name), patience_(program.patience) {
+Host::Host(const HostProgram& program) : name_(program.name) {
   for (const auto& [name, bytes] : program.files) writeFile(folder_.path() / name, bytes);
   int ends[2];
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw systemError("cannot start " + name_);
-  socket_ = File(ends[0], name_);
+  channel_ = Channel(File(ends[0], name_));
   const File theirs(ends[1], name_);
   // A file, not a pipe: the process never waits for us to read it, and its last words outlive it.
   printed_ = File::open(folder_.path() / "printed", O_RDWR | O_CREAT | O_APPEND);
@@ -55,16 +47,14 @@ Members Host::request(const Message& request, std::string_view subject, Fault fa
 }
 
 Members Host::exchange(const Message& request, Context& context, Arena& arena, const Oracle& oracle) {
-  send(request.view(), context);
+  if (!channel_.send(request.view(), context)) died();
   while (true) {
     const auto mark = arena.mark();
-    uint32_t size = 0;
-    receive(reinterpret_cast<char*>(&size), sizeof size, context);
-    char* body = arena.allocate(size);
-    receive(body, size, context);
-    Members message({body, size});
+    const auto received = channel_.receive(arena, context);
+    if (!received) died();
+    Members message = *received;
     const auto verb = message.next().bytes();
-    if (verb == "done" || verb == "failed") return Members({body, size});
+    if (verb == "done" || verb == "failed") return *received;
 
     Message answer("done", arena);
     try {
@@ -75,44 +65,9 @@ Members Host::exchange(const Message& request, Context& context, Arena& arena, c
       answer.putText("failed");
       answer.putText(error.what());
     }
-    send(answer.view(), context);
+    if (!channel_.send(answer.view(), context)) died();
     arena.rewind(mark);
   }
-}
-
-void Host::send(std::string_view body, Context& context) {
-  if (body.size() > kLongestMessage) throw Error(Fault::Data, "the arguments of one call exceed 1 GiB");
-  const auto size = static_cast<uint32_t>(body.size());
-  for (std::string_view rest : {std::string_view(reinterpret_cast<const char*>(&size), sizeof size), body}) {
-    while (!rest.empty()) {
-      const ssize_t sent = ::send(socket_.descriptor(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-      if (sent >= 0) {
-        rest.remove_prefix(sent);
-      } else {
-        await(POLLOUT, context);
-      }
-    }
-  }
-}
-
-void Host::receive(char* into, size_t size, Context& context) {
-  while (size > 0) {
-    const ssize_t got = ::recv(socket_.descriptor(), into, size, MSG_DONTWAIT);
-    if (got == 0) died();
-    if (got < 0) {
-      await(POLLIN, context);
-    } else {
-      into += got;
-      size -= got;
-    }
-  }
-}
-
-// After a call on the socket that failed.
-void Host::await(short event, Context& context) {
-  if (errno != EAGAIN && errno != EINTR) died();
-  pollfd wanted{socket_.descriptor(), event, 0};
-  while (::poll(&wanted, 1, kCancelCheckMillis) <= 0) context.checkCancelled();
 }
 
 std::string Host::takePrinted() {
@@ -131,9 +86,8 @@ void Host::died() {
 }
 
 Host::~Host() {
-  ::shutdown(socket_.descriptor(), SHUT_WR);
-  pollfd closed{socket_.descriptor(), POLLRDHUP, 0};
-  ::poll(&closed, 1, static_cast<int>(patience_.count()));
+  constexpr int kPatienceMillis = 1000;
+  channel_.hangUp(kPatienceMillis);
 }
 
 std::shared_ptr<Host> HostPool::lease(unsigned most) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "diagnostics/error.h"
+#include "engine/hosts/channel.h"
 #include "engine/hosts/wire.h"
 #include "engine/runtime/context.h"
 #include "system/process.h"
@@ -24,7 +24,6 @@ struct HostProgram {
   std::string whenMissing;                                    // how to install it
   std::map<std::string, std::string_view> files;              // to be written into a folder of its own
   std::function<ProcessOptions(const Path& folder)> command;  // it talks over its standard input
-  std::chrono::milliseconds patience{1000};                   // for it to end
 };
 
 class Host {
@@ -45,16 +44,12 @@ class Host {
 
  private:
   Members exchange(const Message& request, Context& context, Arena& arena, const Oracle& oracle);
-  void send(std::string_view body, Context& context);
-  void receive(char* into, size_t size, Context& context);
-  void await(short event, Context& context);
   std::string takePrinted();
   [[noreturn]] void died();
 
   std::string name_;
-  std::chrono::milliseconds patience_;
   TemporaryFolder folder_;
-  File socket_;
+  Channel channel_;
   File printed_;
   uint64_t printedSoFar_ = 0;
   std::optional<Process> process_;

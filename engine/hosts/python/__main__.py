@@ -9,5 +9,5 @@ from drover_host.engine import Engine
 from drover_host.failures import explain
 from drover_host.functions import Functions
 
-engine = Engine()
+engine = Engine.on_standard_input()
 engine.serve(Functions(engine), explain)

@@ -1,4 +1,4 @@
-"""The connection to drover, which starts out as this process's standard input."""
+"""A connection to a drover process."""
 
 import os
 import socket
@@ -10,11 +10,21 @@ from drover_host.values import Refusal, decode, encode
 
 
 class Engine:
-    def __init__(self) -> None:
-        self._socket = socket.socket(fileno=os.dup(0))
-        self._input = self._socket.makefile("rb")
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+        self._input = connection.makefile("rb")
+
+    @classmethod
+    def on_standard_input(cls) -> "Engine":
+        """Takes it over, so that a user's code that reads there finds nothing."""
+        connection = socket.socket(fileno=os.dup(0))
         with open(os.devnull) as nothing:
             os.dup2(nothing.fileno(), 0)
+        return cls(connection)
+
+    def close(self) -> None:
+        self._input.close()
+        self._socket.close()
 
     def send(self, *values: Any) -> None:
         body = encode(values)
@@ -24,7 +34,8 @@ class Engine:
     def receive(self) -> list[Any]:
         """Empty when drover has gone."""
         size = int.from_bytes(self._input.read(4), "little")
-        return decode(self._input.read(size), 0, size)
+        body = self._input.read(size)
+        return decode(body, 0, size) if len(body) == size else []
 
     def ask(self, *question: Any) -> Any:
         self.send(*question)

@@ -112,7 +112,7 @@ final class Call {
       if (variable != null)
         return (EvalFunc<?>) variable.newInstance((Object) arguments);
       throw new Refusal("the class " + className + " has no constructor for " + arguments.length
-          + " strings; DEFINE gives a constructor its arguments");
+          + (arguments.length == 1 ? " string" : " strings") + "; DEFINE gives a constructor its arguments");
     } catch (ReflectiveOperationException e) {
       throw new Failure(e instanceof InvocationTargetException ? e.getCause() : e);
     }
