@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "diagnostics/error.h"
+#include "engine/functions/support/nulls.h"
 #include "engine/values/big_number.h"
 #include "engine/values/cast_column.h"
 #include "engine/values/compare.h"
@@ -25,12 +26,10 @@ namespace {
 
 using Columns = std::span<const Column>;
 
-DROVER_VECTORISED Column nullWhereEitherIs(Kind kind, Columns operands, size_t rows, Arena& arena) {
+Column nullWhereEitherIs(Kind kind, Columns operands, size_t rows, Arena& arena) {
   const Column out = Column::uninitialised(kind, rows, arena);
-  const auto* a = reinterpret_cast<const uint8_t*>(operands.front().nulls);
-  const auto* b = reinterpret_cast<const uint8_t*>(operands.back().nulls);
-  auto* either = reinterpret_cast<uint8_t*>(out.nulls);
-  for (size_t row = 0; row < rows; ++row) either[row] = a[row] | b[row];
+  std::memcpy(out.nulls, operands.front().nulls, rows);
+  addNulls(out, operands.back(), rows);
   return out;
 }
 

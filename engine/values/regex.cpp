@@ -181,6 +181,8 @@ bool Regex::findNext() {
   return state_->run(false, from);
 }
 
+std::pair<size_t, size_t> Regex::bounds() const { return {state_->bounds[0], state_->bounds[1]}; }
+
 size_t Regex::groupCount() const { return state_->groups; }
 
 std::optional<size_t> Regex::groupNamed(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace drover {
 
@@ -23,6 +24,7 @@ class Regex {
   size_t groupCount() const;  // without group 0, the whole match
   std::optional<size_t> groupNamed(std::string_view name) const;
   std::optional<std::string_view> group(size_t number) const;  // of the last match; none if it took no part
+  std::pair<size_t, size_t> bounds() const;                    // where the last match starts and ends
 
  private:
   struct State;
