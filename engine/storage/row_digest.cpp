@@ -1,0 +1,163 @@
+#include "engine/storage/row_digest.h"
+
+#include <fmt/format.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+namespace drover {
+namespace {
+
+// A run of rows is a polynomial in their hashes, modulo this prime and at two points, so runs can be hashed apart
+// and joined. At the point 1 that is a sum, for which order counts for nothing.
+constexpr uint64_t kPrime = (uint64_t{1} << 61) - 1;
+using Lanes = std::array<uint64_t, 2>;
+constexpr Lanes kOrderedPoints = {0x0b4f1d39a7c2e685, 0x15d8c3f06e91a2b7}, kUnorderedPoints = {1, 1};
+
+// a * b + c, where all are below 2^61.
+uint64_t multiplyAdd(uint64_t a, uint64_t b, uint64_t c) {
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  const uint64_t sum = (static_cast<uint64_t>(product) & kPrime) + static_cast<uint64_t>(product >> 61) + c;
+  const uint64_t folded = (sum & kPrime) + (sum >> 61);
+  return folded >= kPrime ? folded - kPrime : folded;
+}
+
+uint64_t power(uint64_t base, uint64_t exponent) {
+  uint64_t result = 1;
+  for (; exponent > 0; exponent /= 2, base = multiplyAdd(base, base, 0)) {
+    if (exponent % 2 == 1) result = multiplyAdd(result, base, 0);
+  }
+  return result;
+}
+
+// One-to-one in either argument. The kind keeps null apart from zero.
+uint64_t hashWord(uint64_t hash, Kind kind, uint64_t word) {
+  hash = (hash + 1 + static_cast<uint64_t>(kind)) * 0x9e3779b97f4a7c15;
+  hash = (hash ^ (hash >> 32) ^ word) * 0xd6e8feb86659fd93;
+  hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93;
+  return hash ^ (hash >> 32);
+}
+
+uint64_t hashBytes(uint64_t hash, Kind kind, std::string_view bytes) {
+  return (std::rotl(hash, 23) + static_cast<uint64_t>(kind)) * 0x9e3779b97f4a7c15 ^
+         XXH3_64bits(bytes.data(), bytes.size());
+}
+
+// Containers are walked because equal ones can differ in their bytes.
+uint64_t hashValue(uint64_t hash, Value value) {
+  if (!isHeldAsBytes(value.kind())) return hashWord(hash, value.kind(), value.bits());
+  if (!isContainer(value.kind())) return hashBytes(hash, value.kind(), value.bytes());
+  uint64_t members = 0;
+  for (const Value member : value.members()) members = hashValue(members, member);
+  return hashWord(hash, value.kind(), members);
+}
+
+void hashColumn(const Column& column, std::span<uint64_t> hashes) {
+  const auto each = [&](auto hashRow) {
+    for (size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] = column.nulls[row] ? hashWord(hashes[row], Kind::Null, 0) : hashRow(hashes[row], row);
+    }
+  };
+  const Kind kind = column.kind;
+  if (kind == Kind::CharArray || kind == Kind::Bytes) {
+    each([&](uint64_t hash, size_t row) { return hashBytes(hash, kind, column.texts()[row]); });
+  } else if (kind == Kind::Long || kind == Kind::Int || kind == Kind::Double) {
+    each([&](uint64_t hash, size_t row) { return hashWord(hash, kind, column.value(row).bits()); });
+  } else {
+    each([&](uint64_t hash, size_t row) { return hashValue(hash, column.value(row)); });
+  }
+}
+
+struct Run {
+  size_t split = 0;
+  uint64_t rows = 0;
+  Lanes lanes{};
+};
+
+class DigestSink : public Sink {
+ public:
+  DigestSink(std::unique_ptr<Sink> sink, bool ordered, std::vector<bool> ignored, RowDigest& digest)
+      : sink_(std::move(sink)),
+        points_(ordered ? kOrderedPoints : kUnorderedPoints),
+        ignored_(std::move(ignored)),
+        digest_(digest) {}
+
+  std::unique_ptr<Writer> writer() override { return std::make_unique<DigestWriter>(*this); }
+  void abandon() override { sink_->abandon(); }
+
+  void finish() override {
+    sink_->finish();
+    std::ranges::sort(runs_, {}, &Run::split);
+    Run all;
+    for (const Run& run : runs_) {
+      all.rows += run.rows;
+      for (size_t lane = 0; lane < 2; ++lane) {
+        all.lanes[lane] = multiplyAdd(all.lanes[lane], power(points_[lane], run.rows), run.lanes[lane]);
+      }
+    }
+    const std::array<uint64_t, 3> summary = {all.rows, all.lanes[0], all.lanes[1]};
+    const XXH128_hash_t hash = XXH3_128bits(summary.data(), sizeof summary);
+    digest_ = {all.rows, fmt::format("{:016x}{:016x}", hash.high64, hash.low64)};
+  }
+
+ private:
+  class DigestWriter : public Writer {
+   public:
+    explicit DigestWriter(DigestSink& owner) : owner_(owner), writer_(owner.sink_->writer()), runs_(1) {}
+
+    void beginSplit(size_t index) override {
+      if (runs_.back().rows > 0) runs_.emplace_back();
+      runs_.back().split = index;
+      writer_->beginSplit(index);
+    }
+    void endSplit() override { writer_->endSplit(); }
+
+    void write(const Batch& batch) override {
+      hashes_.assign(batch.rows, 0);
+      for (size_t i = 0; i < batch.columns.size(); ++i) {
+        if (i >= owner_.ignored_.size() || !owner_.ignored_[i]) hashColumn(batch.columns[i], hashes_);
+      }
+      const Lanes points = owner_.points_;
+      Lanes lanes = runs_.back().lanes;
+      for (const uint64_t hash : hashes_) {
+        const uint64_t mixed = hashWord(hash, Kind::Tuple, 0);  // so that sums of rows do not cancel
+        lanes = {multiplyAdd(lanes[0], points[0], mixed >> 3), multiplyAdd(lanes[1], points[1], hash & kPrime)};
+      }
+      runs_.back().lanes = lanes;
+      runs_.back().rows += batch.rows;
+      writer_->write(batch);
+    }
+
+    void finish() override {
+      writer_->finish();
+      const std::scoped_lock lock(owner_.mutex_);
+      owner_.runs_.insert(owner_.runs_.end(), runs_.begin(), runs_.end());
+    }
+
+   private:
+    DigestSink& owner_;
+    std::unique_ptr<Writer> writer_;
+    std::vector<Run> runs_;
+    std::vector<uint64_t> hashes_;
+  };
+
+  std::unique_ptr<Sink> sink_;
+  Lanes points_;
+  std::vector<bool> ignored_;
+  RowDigest& digest_;
+  std::mutex mutex_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> digestRows(std::unique_ptr<Sink> sink, bool ordered, std::vector<bool> ignored,
+                                 RowDigest& digest) {
+  return std::make_unique<DigestSink>(std::move(sink), ordered, std::move(ignored), digest);
+}
+
+}  // namespace drover

@@ -1,0 +1,119 @@
+#include "engine/storage/text/csv.h"
+
+#include <algorithm>
+
+#include "engine/storage/text/short_numbers.h"
+
+namespace drover {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool isLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+// Copies up to the first quote, line end or `delimiter`, of which there must be one.
+inline void copyPlainText(const char*& from, char*& to, char delimiter) {
+  for (;; from += 8, to += 8) {
+    const uint64_t word = digits::load(from);
+    std::memcpy(to, &word, 8);
+    const uint64_t found = digits::firstByteEqual(word, '"') | digits::firstByteEqual(word, delimiter) |
+                           digits::firstByteEqual(word, '\n') | digits::firstByteEqual(word, '\r');
+    if (found == 0) continue;
+    const size_t length = std::countr_zero(found) / 8;
+    from += length;
+    to += length;
+    return;
+  }
+}
+
+}  // namespace
+
+size_t CsvDialect::wholeRecords(std::string_view text) const {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // it may be half of a CRLF
+  size_t whole = 0;
+  for (size_t at = 0;;) {
+    size_t open = text.find('"', at);
+    const auto opens = [&](size_t quote) {
+      return quotesAnywhere || quote == at || text[quote - 1] == delimiter || isLineEnd(text[quote - 1]);
+    };
+    while (open != kNowhere && !opens(open)) open = text.find('"', open + 1);
+    for (size_t end = std::min(open, text.size()); end > at; --end) {
+      if (!isLineEnd(text[end - 1])) continue;
+      whole = end;
+      break;
+    }
+    const size_t close = open == kNowhere ? kNowhere : text.find('"', open + 1);
+    if (close == kNowhere) return whole;
+    at = close + 1;  // a doubled quote closes and opens again
+  }
+}
+
+bool CsvDialect::split(Block& block, FieldIndex& index) const {
+  const bool hasQuotes = block.text().contains('"');
+  if (!hasQuotes || quotesAnywhere) normalizeLineEnds(block);
+  if (!hasQuotes) {
+    index.indexLines(block.data, block.size, delimiter);
+    return true;
+  }
+  if (!isLineEnd(block.text().back())) block.data[block.size++] = '\n';
+
+  index.clear();
+  ByteBuffer& copies = index.copies();
+  const char* const end = block.data + block.size;
+  size_t line = 0, rowLine = 0;
+  bool inQuotes = false;
+  for (const char* at = block.data; at != end;) {
+    char* to = copies.reserve(end - at);
+    const char* const fieldStart = at;
+    bool quoted = false;
+    char c = 0;
+    for (inQuotes = false;;) {
+      copyPlainText(at, to, inQuotes ? '"' : delimiter);
+      c = *at++;
+      if (c != '"') {
+        if (!inQuotes || !multiline || at == end) break;
+        line += c == '\n' || *at != '\n';
+        *to++ = c;
+      } else if (inQuotes && *at == '"') {
+        *to++ = *at++;
+      } else if (inQuotes || quotesAnywhere || at - 1 == fieldStart) {
+        inQuotes = !inQuotes;
+        quoted = true;
+      } else {
+        *to++ = c;
+      }
+    }
+    copies.advanceTo(to);
+    index.endField(quoted);
+    if (!isLineEnd(c)) continue;
+    at += c == '\r' && at != end && *at == '\n';
+    index.endRow(std::exchange(rowLine, ++line));
+  }
+  return !inQuotes || !multiline;
+}
+
+void CsvDialect::appendField(std::string_view text, ByteBuffer& out, bool alwaysQuoted) const {
+  char* const start = out.reserve(2 * text.size() + 2);
+  char* to = start;
+  bool needsQuotes = alwaysQuoted;
+  for (const char c : text) {
+    *to++ = c;
+    needsQuotes |= (c == '"') | (c == delimiter) | (multiline & isLineEnd(c));
+  }
+  if (needsQuotes) {
+    to = start;
+    *to++ = '"';
+    for (const char c : text) {
+      *to++ = c;
+      if (c == '"') *to++ = c;
+    }
+    *to++ = '"';
+  }
+  out.advanceTo(to);
+}
+
+Error unclosedQuote(const Block& block, const FieldIndex& index) {
+  return {Fault::Data, block.origin->place(index.line(index.rows() - 1)) + ": a quote is never closed"};
+}
+
+}  // namespace drover

@@ -1,0 +1,79 @@
+// Reads plainly written numbers eight digits at a time. All else is left to the full rules, by returning false.
+// Eight bytes after the text must be readable.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <string_view>
+
+namespace drover {
+namespace digits {
+
+constexpr uint64_t kEachByte = 0x0101010101010101;
+constexpr uint64_t kPowersOfTen[] = {1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+
+inline uint64_t load(const char* at) {
+  uint64_t word;
+  std::memcpy(&word, at, 8);
+  return word;
+}
+
+// The lowest bit that is set lies in the first byte that equals `wanted`.
+inline uint64_t firstByteEqual(uint64_t word, char wanted) {
+  const uint64_t differences = word ^ (kEachByte * static_cast<uint8_t>(wanted));
+  return (differences - kEachByte) & ~differences & (kEachByte * 0x80);
+}
+
+// The first `count` characters of `word`, from 1 to 8.
+inline bool parse(uint64_t word, size_t count, uint64_t& value) {
+  word = (word ^ (kEachByte * '0')) << (64 - 8 * count);
+  const bool allDigits = (((word + kEachByte * 0x76) | word) & (kEachByte * 0x80)) == 0;
+  word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
+  word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
+  value = word * (1 + (10'000ULL << 32)) >> 32;
+  return allDigits;
+}
+
+// From 1 to 16 digits.
+inline bool parse(const char* at, size_t count, uint64_t& value) {
+  if (count - 1 < 8) return parse(load(at), count, value);
+  uint64_t high = 0;
+  if (count - 1 >= 16 || !parse(load(at), count - 8, high) || !parse(load(at + count - 8), 8, value)) return false;
+  value += high * kPowersOfTen[8];
+  return true;
+}
+
+}  // namespace digits
+
+// The text is not empty.
+template <std::integral T>
+bool parseShortNumber(std::string_view text, T& value) {
+  const bool negative = text[0] == '-';
+  uint64_t magnitude = 0;
+  if (!digits::parse(text.data() + negative, text.size() - negative, magnitude)) return false;
+  value = static_cast<T>(negative ? -magnitude : magnitude);
+  return magnitude <= std::numeric_limits<T>::max();
+}
+
+// Up to seven digits around a point. They and the power of ten are exact even as floats, so dividing rounds right.
+template <std::floating_point T>
+bool parseShortNumber(std::string_view text, T& value) {
+  using namespace digits;
+  const bool negative = text[0] == '-';
+  const size_t size = text.size() - negative;
+  if (size - 2 > 6) return false;
+  const uint64_t word = load(text.data() + negative);
+  const size_t point = std::countr_zero(firstByteEqual(word, '.')) / 8;
+  if (point >= size) return false;
+  const uint64_t before = (uint64_t{1} << (8 * point)) - 1;
+  uint64_t magnitude = 0;
+  if (!parse((word & before) | (word >> 8 & ~before), size - 1, magnitude)) return false;
+  value = static_cast<T>(static_cast<int32_t>(magnitude)) /
+          static_cast<T>(static_cast<int32_t>(kPowersOfTen[size - 1 - point]));
+  if (negative) value = -value;
+  return true;
+}
+
+}  // namespace drover
