@@ -1,1 +1,1 @@
-drover_library(embedded plan database)
+drover_library(embedded plan database lib::xxhash)

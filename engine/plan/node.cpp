@@ -9,11 +9,6 @@ std::vector<Type> scanTypes(const std::vector<ScanColumn>& columns) {
   return types;
 }
 
-Type typeOf(const Measure& measure) {
-  if (measure.op == Measure::Op::Collect) return Type::bag(measure.value->type);
-  return measure.op == Measure::Op::Count ? Type(Kind::Long) : measure.value->type;
-}
-
 std::vector<Type> typesOf(const Node& node) {
   if (const auto* load = node.as<step::Load>()) return scanTypes(load->request.columns);
   if (const auto* stream = node.as<step::Stream>()) return scanTypes(stream->columns);
@@ -22,7 +17,7 @@ std::vector<Type> typesOf(const Node& node) {
     for (const auto& value : project->values) types.push_back(value->type);
   } else if (const auto* group = node.as<step::Group>()) {
     for (const auto& key : group->keys.front()) types.push_back(key->type);
-    for (const auto& measure : group->measures) types.push_back(typeOf(measure));
+    for (const auto& measure : group->measures) types.push_back(measure.type());
   } else {
     types = node.inputs.front()->columns;
     if (const auto* flatten = node.as<step::Flatten>()) types.push_back(flatten->bag->type.member());
@@ -41,6 +36,11 @@ bool isOrdered(const Node& node) {
 }
 
 }  // namespace
+
+Type Measure::type() const {
+  if (op == Op::Collect) return Type::bag(value->type);
+  return op == Op::Count ? Type(Kind::Long) : value->type;
+}
 
 NodePtr makeNode(Step step, std::vector<NodePtr> inputs, std::string alias, Span span) {
   Node node{.step = std::move(step), .inputs = std::move(inputs), .alias = std::move(alias), .span = std::move(span)};

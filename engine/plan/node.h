@@ -31,6 +31,8 @@ struct Measure {
   size_t input;
   ExprPtr value;
   bool distinct = false;
+
+  Type type() const;
 };
 
 namespace step {

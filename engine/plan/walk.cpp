@@ -72,11 +72,28 @@ ExprPtr Replacer::operator()(const ExprPtr& expr) {
   return done_[expr] = result;
 }
 
-ExprPtr substitute(const ExprPtr& expr, const std::vector<ExprPtr>& columns) {
-  return Replacer([&](const ExprPtr& part) {
+Replacer substituting(std::vector<ExprPtr> columns) {
+  return Replacer([columns = std::move(columns)](const ExprPtr& part) {
     const auto* column = part->as<op::ColumnAt>();
     return column ? columns.at(column->index) : nullptr;
-  })(expr);
+  });
+}
+
+ExprPtr substitute(const ExprPtr& expr, const std::vector<ExprPtr>& columns) { return substituting(columns)(expr); }
+
+std::optional<size_t> ExprList::find(const ExprPtr& expr) const {
+  const auto [first, last] = byHash_.equal_range(expr->hash);
+  for (auto known = first; known != last; ++known) {
+    if (same(items_[known->second], expr)) return known->second;
+  }
+  return std::nullopt;
+}
+
+size_t ExprList::add(const ExprPtr& expr) {
+  if (const auto place = find(expr)) return *place;
+  byHash_.emplace(expr->hash, items_.size());
+  items_.push_back(expr);
+  return items_.size() - 1;
 }
 
 std::set<size_t> columnsUsed(const ExprPtr& expr) {

@@ -36,8 +36,22 @@ class Replacer {
   std::unordered_map<ExprPtr, ExprPtr> done_;
 };
 
-// Puts `columns[i]` in the place of column i.
+// These put `columns[i]` in the place of column i.
+Replacer substituting(std::vector<ExprPtr> columns);
 ExprPtr substitute(const ExprPtr& expr, const std::vector<ExprPtr>& columns);
+
+// Expressions, each listed once.
+class ExprList {
+ public:
+  size_t add(const ExprPtr& expr);  // gives its place
+  std::optional<size_t> find(const ExprPtr& expr) const;
+  ExprPtr column(const ExprPtr& expr) { return columnAt(add(expr), expr->type); }  // of a Project of this list
+  const std::vector<ExprPtr>& items() const { return items_; }
+
+ private:
+  std::vector<ExprPtr> items_;
+  std::unordered_multimap<size_t, size_t> byHash_;
+};
 
 std::set<size_t> columnsUsed(const ExprPtr& expr);
 
