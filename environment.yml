@@ -33,6 +33,7 @@ dependencies:
   - openssl
   - orc
   - pcre2
+  - pugixml
   - simdjson
   - spdlog
   - xxhash

@@ -1,1 +1,1 @@
-drover_library(functions runtime lib::pcre2 lib::icu OpenSSL::Crypto)
+drover_library(functions runtime lib::icu lib::pugixml OpenSSL::Crypto)

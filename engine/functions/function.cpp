@@ -82,14 +82,18 @@ Table makeTable() {
     table.refuse(name, "it needs Hive; use a SQL view, or a Python or Java function");
   }
   table.refuse("InvokerGenerator", "use InvokeForString and its kin");
+  for (const auto add : {addPiggybankText, addPiggybankMath, addPiggybankDateTimes, addPiggybankBags, addPiggybankXml,
+                         addDataFuBags, addDataFuKeyedBags, addDataFuStatistics, addDataFuSampling, addDataFuScalars}) {
+    add(table);
+  }
   return table;
 }
 
 std::vector<Function> listFunctions() {
   std::vector<Function> functions;
   for (const auto& entry : functionTable().entries()) {
-    const Function function{entry.package.empty() ? entry.name : entry.package + '.' + entry.name, signaturesOf(entry),
-                            entry.summary, [&entry](const CallSite& site) { return bindEntry(entry, site); }};
+    const Function function{entry.package + '.' + entry.name, signaturesOf(entry), entry.summary,
+                            [&entry](const CallSite& site) { return bindEntry(entry, site); }};
     functions.push_back(function);
     for (const auto& alias : entry.aliases) functions.emplace_back(function).name = alias;
   }

@@ -18,6 +18,7 @@ struct Argument {
   Type type;
   std::optional<Constant> constant;
   bool spread = false;  // an open tuple that stands for all its fields, as `*` does without a schema
+  bool sorted = false;  // a bag whose order a nested ORDER fixes
 };
 
 struct CallSite {

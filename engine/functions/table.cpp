@@ -54,6 +54,10 @@ void failCall(std::string message, std::string hint) {
   throw Error(Fault::Data, std::move(message), {}, std::move(hint));
 }
 
+void failAssertion(std::string_view message) {
+  failCall(fmt::format("assertion violated{}{}", message.empty() ? "" : ": ", message));
+}
+
 void Table::add(std::string_view name, std::string_view signature, std::string_view summary, RowFunction function) {
   entries_.push_back({package_, std::string(name), std::string(summary)});
   overload(signature, std::move(function));

@@ -36,6 +36,7 @@ struct Call {
 
 // Fails the job or, during binding, refuses the call. The function's name is put before the message.
 [[noreturn]] void failCall(std::string message, std::string hint = {});
+[[noreturn]] void failAssertion(std::string_view message);
 
 class Table {
  public:

@@ -224,8 +224,7 @@ Table::Setup dimensions(bool isCube) {
 RowFunction assertion(const Call& call) {
   call.binding.repeatable = false;
   return [](Row& row) {
-    if (row.isNull(0) || !row.get<bool>(0))
-      failCall(fmt::format("assertion violated{}{}", row.size() > 1 ? ": " : "", row.size() > 1 ? row.text(1) : ""));
+    if (row.isNull(0) || !row.get<bool>(0)) failAssertion(row.size() > 1 ? row.text(1) : "");
     return true;
   };
 }
