@@ -3,7 +3,9 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +47,7 @@ class Process {
   pid_t id() const { return id_; }
   void signal(int number) const;
   ExitStatus wait();
+  std::optional<ExitStatus> waitFor(std::chrono::milliseconds timeout);  // nothing if it still runs
 
  private:
   pid_t id_ = 0;

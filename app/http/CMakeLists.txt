@@ -1,0 +1,1 @@
+drover_library(http system lib::boost OpenSSL::SSL)
