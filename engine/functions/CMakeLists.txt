@@ -1,1 +1,1 @@
-drover_library(functions runtime lib::icu lib::pugixml OpenSSL::Crypto)
+drover_library(functions runtime storage lib::icu lib::pugixml OpenSSL::Crypto)

@@ -13,6 +13,7 @@ void addDateTimes(Table& table);
 void addCollections(Table& table);
 
 // Each of these enters its own packages.
+void addLookups(Table& table);
 void addPiggybankText(Table& table);
 void addPiggybankMath(Table& table);
 void addPiggybankDateTimes(Table& table);

@@ -82,8 +82,9 @@ Table makeTable() {
     table.refuse(name, "it needs Hive; use a SQL view, or a Python or Java function");
   }
   table.refuse("InvokerGenerator", "use InvokeForString and its kin");
-  for (const auto add : {addPiggybankText, addPiggybankMath, addPiggybankDateTimes, addPiggybankBags, addPiggybankXml,
-                         addDataFuBags, addDataFuKeyedBags, addDataFuStatistics, addDataFuSampling, addDataFuScalars}) {
+  for (const auto add :
+       {addLookups, addPiggybankText, addPiggybankMath, addPiggybankDateTimes, addPiggybankBags, addPiggybankXml,
+        addDataFuBags, addDataFuKeyedBags, addDataFuStatistics, addDataFuSampling, addDataFuScalars}) {
     add(table);
   }
   return table;
