@@ -7,6 +7,7 @@
 
 #include "engine/functions/families.h"
 #include "engine/functions/signature.h"
+#include "engine/functions/untyped.h"
 #include "system/ascii.h"
 
 namespace drover {
@@ -98,6 +99,7 @@ std::vector<Function> listFunctions() {
     functions.push_back(function);
     for (const auto& alias : entry.aliases) functions.emplace_back(function).name = alias;
   }
+  functions.append_range(untypedFunctions());
   return functions;
 }
 
