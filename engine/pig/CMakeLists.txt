@@ -1,1 +1,1 @@
-drover_library(pig embedded tables)
+drover_library(pig embedded hosts tables)
