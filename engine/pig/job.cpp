@@ -39,7 +39,8 @@ PigOutline PigRunner::outline(const PigScript& script, const JobSetup& setup) {
   return state_->outlined->inspect(script.source).outline();
 }
 
-std::vector<Illustration> PigRunner::illustrate(const PigScript& script, const JobSetup& setup, const std::string& alias) {
+std::vector<Illustration> PigRunner::illustrate(const PigScript& script, const JobSetup& setup,
+                                                const std::string& alias) {
   return state_->start(script, setup, pig::Pass::Inspect)->inspect(script.source).illustrate(alias);
 }
 

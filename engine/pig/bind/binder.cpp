@@ -18,9 +18,10 @@ Type scannedRow(const Type& source, const std::optional<DeclaredFields>& as) {
   if (!as) return source;
   auto held = source.fields();
   if (!source.isOpen() && held.size() < as->fields.size()) {
-    throw Error(Fault::Definition,
-                fmt::format("AS names {} fields, but the data has {}: {}", as->fields.size(), held.size(), source.describe()),
-                as->span);
+    throw Error(
+        Fault::Definition,
+        fmt::format("AS names {} fields, but the data has {}: {}", as->fields.size(), held.size(), source.describe()),
+        as->span);
   }
   held.resize(as->fields.size(), {"", source.member()});
   return refine(Type::tuple(as->fields), Type::tuple(std::move(held)), true);
@@ -85,11 +86,14 @@ Relation Binder::bind(const Operator& written, const std::string& alias) {
 Relation Binder::apply(const Operator& written, const std::string& alias, const Inputs& inputs) {
   return guarded(alias, written.span, [&](Relation& result) {
     // A missing function is a mistake whatever the inputs turn out to be.
-    const bool lacksFunctions = std::ranges::count_if(written.calls, [&](const Name& call) { return !environment_.hasFunction(call); }) > 0;
+    const bool lacksFunctions =
+        std::ranges::count_if(written.calls, [&](const Name& call) { return !environment_.hasFunction(call); }) > 0;
     for (const auto& input : inputs) environment_.current.add(input.ancestry);
-    if (lacksFunctions || std::ranges::any_of(inputs, [](const Relation& input) { return !input.node; })) throw Unknowable{};
+    if (lacksFunctions || std::ranges::any_of(inputs, [](const Relation& input) { return !input.node; }))
+      throw Unknowable{};
     std::visit([&](const auto& clause) { bindClause(clause, inputs, result); }, written.clause);
-    const bool isChain = std::holds_alternative<clause::Join>(written.clause) || std::holds_alternative<clause::Cross>(written.clause);
+    const bool isChain =
+        std::holds_alternative<clause::Join>(written.clause) || std::holds_alternative<clause::Cross>(written.clause);
     environment_.current.depth += isChain ? inputs.size() : 1;
     if (environment_.current.depth > kLongestLineage) {
       throw Error(Fault::Definition, fmt::format("this relation is more than {} operators deep", kLongestLineage),
@@ -112,10 +116,11 @@ Relation Binder::bind(const statement::Assert& assertion, const Span& span) {
     if (!input.node) throw Unknowable{};
     keepingRow({input}, result, [&](Scope& scope) {
       const auto message = "assertion violated" + (assertion.message.empty() ? "" : ": " + assertion.message);
-      return step::Filter{makeExpr(op::Choose{}, Kind::Boolean,
-                                   {notTrue(scope.condition(assertion.condition)),
-                                    makeExpr(op::Fail{message}, Kind::Boolean, {}, span), literal(Value(false), Kind::Boolean)},
-                                   span)};
+      return step::Filter{
+          makeExpr(op::Choose{}, Kind::Boolean,
+                   {notTrue(scope.condition(assertion.condition)), makeExpr(op::Fail{message}, Kind::Boolean, {}, span),
+                    literal(Value(false), Kind::Boolean)},
+                   span)};
     });
   });
 }
@@ -197,7 +202,8 @@ void Binder::bindClause(const clause::Rank& rank, const Inputs& inputs, Relation
 }
 
 void Binder::bindClause(const clause::Limit& limit, const Inputs& inputs, Relation& result) {
-  keepingRow(inputs, result, [&](Scope&) { return step::Limit{Scope(environment_, Type::tuple({})).count(limit.count)}; });
+  keepingRow(inputs, result,
+             [&](Scope&) { return step::Limit{Scope(environment_, Type::tuple({})).count(limit.count)}; });
 }
 
 void Binder::bindClause(const clause::Sample& sample, const Inputs& inputs, Relation& result) {

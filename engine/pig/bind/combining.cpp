@@ -42,7 +42,8 @@ std::vector<Item> groupItems(const std::vector<Item>& keys, const std::vector<Fi
                            : key.size() == 1 ? key.front().value
                                              : tupleOf(key, span),
                            "group"}};
-  for (const auto& [name, tuple] : bags) items.push_back({columnAt(keys.size() + items.size() - 1, Type::bag(tuple)), name});
+  for (const auto& [name, tuple] : bags)
+    items.push_back({columnAt(keys.size() + items.size() - 1, Type::bag(tuple)), name});
   return items;
 }
 
@@ -72,7 +73,8 @@ std::optional<size_t> placeByName(const std::vector<Field>& merged, const std::v
     if (!merged[i].name.ends_with("::" + field.name) && !field.name.ends_with("::" + merged[i].name)) continue;
     if (place) {
       throw Error(Fault::Definition,
-                  fmt::format("'{}' matches both '{}' and '{}'", field.name, merged[*place].name, merged[i].name), span);
+                  fmt::format("'{}' matches both '{}' and '{}'", field.name, merged[*place].name, merged[i].name),
+                  span);
     }
     place = i;
   }
@@ -85,7 +87,8 @@ std::vector<std::vector<size_t>> mergeSchemas(const std::vector<Relation>& input
   std::vector<std::vector<size_t>> places;
   for (const auto& input : inputs) {
     if (input.row.isOpen()) {
-      throw Error(Fault::Definition, fmt::format("UNION ONSCHEMA needs a schema, and '{}' has none", input.alias), span);
+      throw Error(Fault::Definition, fmt::format("UNION ONSCHEMA needs a schema, and '{}' has none", input.alias),
+                  span);
     }
     auto& own = places.emplace_back();
     std::vector<bool> taken(merged.size());
@@ -128,7 +131,8 @@ ExprPtr combinations(const clause::Cube& cube, const std::vector<size_t>& widths
     for (const auto& row : rows) {
       for (size_t way = 0; way < ways; ++way) {
         auto& next = longer.emplace_back(row);
-        for (size_t i = 0; i < width; ++i) next.push_back(cube.parts[part].rollup ? i + way < width : (way >> i & 1) == 0);
+        for (size_t i = 0; i < width; ++i)
+          next.push_back(cube.parts[part].rollup ? i + way < width : (way >> i & 1) == 0);
       }
     }
     rows = std::move(longer);
@@ -164,11 +168,14 @@ std::vector<std::vector<Item>> Binder::bindKeys(const std::vector<clause::Keys>&
     if (keys[i].mode == All) items = {{literal(Value::text("all"), Kind::CharArray)}};
     if (keys[i].mode == Any) {
       const auto draw = environment_.callBuiltIn("org.apache.pig.builtin.RANDOM", {}, span);
-      items = {{castTo(makeExpr(op::Compute{Arithmetic::Multiply}, Kind::Double, {draw, literal(Value(kGroupsOfAny), Kind::Double)}), Kind::Int)}};
+      items = {{castTo(
+          makeExpr(op::Compute{Arithmetic::Multiply}, Kind::Double, {draw, literal(Value(kGroupsOfAny), Kind::Double)}),
+          Kind::Int)}};
     }
     if (std::ranges::any_of(items, &Item::spread)) items = {{tupleOf(items, span)}};
     if (i > 0 && items.size() != types.size()) {
-      throw Error(Fault::Definition, fmt::format("{} keys cannot match the first input's {}", items.size(), types.size()), span);
+      throw Error(Fault::Definition,
+                  fmt::format("{} keys cannot match the first input's {}", items.size(), types.size()), span);
     }
     for (size_t k = 0; k < items.size(); ++k) {
       const Type& type = items[k].value->type;
@@ -178,7 +185,8 @@ std::vector<std::vector<Item>> Binder::bindKeys(const std::vector<clause::Keys>&
       if (i == 0) types.push_back(type);
       const auto common = commonType(types[k], type);
       if (!common) {
-        throw Error(Fault::Definition, fmt::format("a key of type {} cannot match one of type {}", type.describe(), types[k].describe()),
+        throw Error(Fault::Definition,
+                    fmt::format("a key of type {} cannot match one of type {}", type.describe(), types[k].describe()),
                     span, "cast one of them");
       }
       types[k] = *common;
@@ -217,8 +225,9 @@ void Binder::bindClause(const clause::Join& join, const Inputs& inputs, Relation
   for (size_t side = 0; side < 2; ++side) {
     if (!(side == 0 ? join.keepsLeft : join.keepsRight)) continue;
     if (const auto& other = inputs[1 - side]; other.row.isOpen()) {
-      throw Error(Fault::Definition, fmt::format("this outer join pads '{}' with nulls, so it needs a schema", other.alias),
-                  result.span, "name its fields with AS");
+      throw Error(Fault::Definition,
+                  fmt::format("this outer join pads '{}' with nulls, so it needs a schema", other.alias), result.span,
+                  "name its fields with AS");
     }
     sides[side] = paddedToKeys(inputs[side], join.keys[side]);
   }
@@ -234,9 +243,10 @@ void Binder::bindClause(const clause::Cross&, const Inputs& inputs, Relation& re
 }
 
 void Binder::bindClause(const clause::Union& clause, const Inputs& inputs, Relation& result) {
-  const bool hasSchema = clause.onSchema || std::ranges::all_of(inputs, [&](const Relation& input) {
-    return !input.row.isOpen() && input.row.fields().size() == inputs.front().row.fields().size();
-  });
+  const bool hasSchema =
+      clause.onSchema || std::ranges::all_of(inputs, [&](const Relation& input) {
+        return !input.row.isOpen() && input.row.fields().size() == inputs.front().row.fields().size();
+      });
   std::vector<Field> merged;
   std::vector<std::vector<size_t>> places;
   std::vector<Type> rows;
@@ -257,9 +267,11 @@ void Binder::bindClause(const clause::Union& clause, const Inputs& inputs, Relat
       values = {makeExpr(op::MakeTuple{{items.front().spread}}, result.row, valuesOf(items), result.span)};
     }
     const bool fits = inputs[i].row == result.row && (!hasSchema || std::ranges::is_sorted(places[i]));
-    nodes.push_back(fits ? inputs[i].node : makeNode(step::Project{values}, {inputs[i].node}, result.alias, result.span));
+    nodes.push_back(fits ? inputs[i].node
+                         : makeNode(step::Project{values}, {inputs[i].node}, result.alias, result.span));
   }
-  result.node = nodes.size() == 1 ? nodes.front() : makeNode(step::Union{}, std::move(nodes), result.alias, result.span);
+  result.node =
+      nodes.size() == 1 ? nodes.front() : makeNode(step::Union{}, std::move(nodes), result.alias, result.span);
 }
 
 void Binder::bindClause(const clause::Cube& cube, const Inputs& inputs, Relation& result) {

@@ -57,7 +57,8 @@ Type declaredAs(const DeclaredFields& as, const Type& actual) {
   }
   try {
     auto fields = refine(Type::tuple(as.fields), actual, true);
-    for (size_t i = 0; i < as.fields.size(); ++i) checkedCast(columnAt(0, actual.fieldType(i)), fields.fieldType(i), as.span);
+    for (size_t i = 0; i < as.fields.size(); ++i)
+      checkedCast(columnAt(0, actual.fieldType(i)), fields.fieldType(i), as.span);
     return fields;
   } catch (Error& error) {
     error.locate(as.span);
@@ -85,17 +86,20 @@ Part flattenedPart(Scope& scope, const Item& item, const GenerateItem& written, 
       const bool mayBeWider = call != nullptr && call->binding->name.ends_with(".BagToTuple") && !written.as;
       return {Part::Mode::Tuple, item.value, prefixed(type, item.name), span, true, mayBeWider};
     }
-    case Kind::Bag: return {Part::Mode::Bag, item.value, prefixed(type.member(), item.name), span, item.value->as<op::Call>() != nullptr};
+    case Kind::Bag:
+      return {Part::Mode::Bag, item.value, prefixed(type.member(), item.name), span,
+              item.value->as<op::Call>() != nullptr};
     case Kind::Map: {
       const Type entry = Type::tuple({{"key", Kind::CharArray}, {"value", type.member()}});
-      return {Part::Mode::Bag, makeExpr(op::Entries{}, Type::bag(entry), {item.value}, span), prefixed(entry, item.name),
-              span};
+      return {Part::Mode::Bag, makeExpr(op::Entries{}, Type::bag(entry), {item.value}, span),
+              prefixed(entry, item.name), span};
     }
     case Kind::Any: {
       if (isNullLiteral(*item.value) && !written.as) return plainPart(item, span);
       const auto rows = scope.environment().callBuiltIn(kRowsOfAny, {item.value}, span);
       const bool isOneField = !written.as && (hasNames || !item.name.empty());
-      return {Part::Mode::Bag, rows, isOneField ? Type::tuple({{item.name, Kind::Any}}) : Kind::Tuple, span, false, isOneField};
+      return {Part::Mode::Bag, rows,      isOneField ? Type::tuple({{item.name, Kind::Any}}) : Kind::Tuple, span,
+              false,           isOneField};
     }
     default: return plainPart(item, span);
   }
@@ -120,7 +124,8 @@ std::vector<Part> bindItem(Scope& scope, const GenerateItem& written, bool hasNa
   if (written.as && items.size() != 1) items = {{tupleOf(items, span)}};
   std::vector<Part> parts;
   for (const auto& item : items) {
-    parts.push_back(written.flattened && !item.spread ? flattenedPart(scope, item, written, hasNames) : plainPart(item, span));
+    parts.push_back(written.flattened && !item.spread ? flattenedPart(scope, item, written, hasNames)
+                                                      : plainPart(item, span));
     if (written.as) parts.back().fields = declaredAs(*written.as, parts.back().fields);
     parts.back().isNamedByCall = !written.as && (item.value->as<op::Call>() || written.value.as<form::Call>());
   }
@@ -139,9 +144,8 @@ void checkNames(const std::vector<Part>& parts) {
 }
 
 std::vector<Part> bindItems(Scope& scope, const std::vector<GenerateItem>& items) {
-  const bool hasNames = std::ranges::any_of(items, [](const GenerateItem& item) {
-    return item.as || item.value.as<form::Named>();
-  });
+  const bool hasNames =
+      std::ranges::any_of(items, [](const GenerateItem& item) { return item.as || item.value.as<form::Named>(); });
   std::vector<Part> parts;
   bool isKnown = true;
   for (const auto& item : items) {
@@ -168,7 +172,8 @@ void addFields(const Part& part, ExprPtr value, std::vector<Item>& items) {
     const auto& [name, type] = part.fields.fields()[i];
     auto field = convert(part.mode == Part::Mode::Field ? value : fieldAt(value, i), type, part.span);
     // Names inside a container live in the expression's type.
-    if (isContainer(type.kind()) && field->type.describe() != type.describe()) field = makeExpr(op::Cast{}, type, {field});
+    if (isContainer(type.kind()) && field->type.describe() != type.describe())
+      field = makeExpr(op::Cast{}, type, {field});
     items.push_back({std::move(field), name});
   }
 }

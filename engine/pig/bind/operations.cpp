@@ -59,16 +59,17 @@ Item choose(std::vector<Item> arms, const Span& span) {
     auto& merged = isEmptyContainer(*arms[i].value) ? ofEmpty : type;
     const auto common = merged ? commonType(*merged, next) : next;
     if (!common) {
-      throw Error(Fault::Definition, fmt::format("one branch is {} and another {}", merged->describe(), next.describe()),
-                  span, mismatchHint(*merged, next));
+      throw Error(Fault::Definition,
+                  fmt::format("one branch is {} and another {}", merged->describe(), next.describe()), span,
+                  mismatchHint(*merged, next));
     }
     merged = common;
   }
   // An empty bag suits every bag, so it must not cost the other branches their schema.
   if (ofEmpty && (!type || isByteArray(type->kind()))) type = ofEmpty;
   if (ofEmpty && type->kind() != ofEmpty->kind()) {
-    throw Error(Fault::Definition, fmt::format("one branch is {} and another {}", withArticle(*type), withArticle(*ofEmpty)),
-                span);
+    throw Error(Fault::Definition,
+                fmt::format("one branch is {} and another {}", withArticle(*type), withArticle(*ofEmpty)), span);
   }
   std::vector<ExprPtr> arguments;
   for (size_t i = 0; i < arms.size(); ++i) {
@@ -233,8 +234,10 @@ Item Scope::bindForm(const form::Bag&, const Expression& expression) {
     tuples.push_back(item.value);
   }
   if (tuples.empty()) return {containerOf({}, Kind::Bag)};
-  const bool areAlike = std::ranges::all_of(tuples, [&](const ExprPtr& tuple) { return tuple->type == tuples[0]->type; });
-  return {containerOf(tuples, Type::bag(areAlike && !tuples[0]->type.fields().empty() ? tuples[0]->type : Kind::Tuple))};
+  const bool areAlike =
+      std::ranges::all_of(tuples, [&](const ExprPtr& tuple) { return tuple->type == tuples[0]->type; });
+  return {
+      containerOf(tuples, Type::bag(areAlike && !tuples[0]->type.fields().empty() ? tuples[0]->type : Kind::Tuple))};
 }
 
 Item Scope::bindForm(const form::Map&, const Expression& expression) {

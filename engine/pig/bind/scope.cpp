@@ -13,7 +13,8 @@
 namespace drover::pig {
 namespace {
 
-constexpr size_t kDeepestBinding = 1500;  // nested aliases can stack expressions that each are within the parser's limit
+constexpr size_t kDeepestBinding =
+    1500;  // nested aliases can stack expressions that each are within the parser's limit
 
 std::vector<size_t> matchingFields(const Type& tuple, const std::string& name) {
   const auto& fields = tuple.fields();
@@ -114,8 +115,9 @@ std::vector<Item> fieldsOf(const ExprPtr& tuple) {
 size_t fieldIndex(const Type& tuple, const Expression& field) {
   if (const auto* position = field.as<form::Position>()) {
     if (tuple.isOpen() || position->index < tuple.fields().size()) return position->index;
-    throw Error(Fault::Definition, fmt::format("there is no field ${}", position->index), field.span,
-                fmt::format("positions start at $0, and there are {} fields: {}", tuple.fields().size(), tuple.describe()));
+    throw Error(
+        Fault::Definition, fmt::format("there is no field ${}", position->index), field.span,
+        fmt::format("positions start at $0, and there are {} fields: {}", tuple.fields().size(), tuple.describe()));
   }
   const Name& name = field.as<form::Named>()->name;
   const auto matches = matchingFields(tuple, name);
@@ -151,7 +153,8 @@ Item Scope::column(size_t index) const {
 }
 
 Item Scope::bind(const Expression& expression) {
-  if (depth_ >= kDeepestBinding) throw Error(Fault::Definition, "this expression is nested too deeply", expression.span);
+  if (depth_ >= kDeepestBinding)
+    throw Error(Fault::Definition, "this expression is nested too deeply", expression.span);
   ++depth_;
   const ScopeExit leave([&] { --depth_; });
   return std::visit([&](const auto& form) { return bindForm(form, expression); }, expression.form);
@@ -249,7 +252,9 @@ Item Scope::bindForm(const form::Named& form, const Expression& expression) {
   return column(fieldIndex(row_, expression));
 }
 
-Item Scope::bindForm(const form::Position&, const Expression& expression) { return column(fieldIndex(row_, expression)); }
+Item Scope::bindForm(const form::Position&, const Expression& expression) {
+  return column(fieldIndex(row_, expression));
+}
 
 Item Scope::bindForm(const form::Range&, const Expression& expression) {
   return {tupleOf(expand(expression), expression.span)};

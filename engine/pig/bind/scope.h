@@ -24,7 +24,7 @@ std::vector<Item> fieldsOf(const ExprPtr& tuple);
 struct NestedAlias {
   std::string name;
   Item item;
-  std::exception_ptr failure;             // it only matters if the alias is used
+  std::exception_ptr failure;              // it only matters if the alias is used
   const Expression* definition = nullptr;  // unless it is a bag's operator: inside those it is bound again
 };
 

@@ -58,7 +58,8 @@ Type refine(const Type& declared, const Type& actual, bool keepsNames) {
     const bool forgets = isByteArray(declared.member().kind()) && !isByteArray(member.kind());
     return Type::map(forgets ? Kind::Any : refine(declared.member(), member, keepsNames));
   }
-  if (declared.kind() == Kind::Bag) return Type::bag(refine(declared.member(), member, keepsNames), declared.tupleName());
+  if (declared.kind() == Kind::Bag)
+    return Type::bag(refine(declared.member(), member, keepsNames), declared.tupleName());
   if (declared.isOpen()) return isUntyped ? Type::openTuple(actual) : actual;
 
   auto fields = declared.fields();

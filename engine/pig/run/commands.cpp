@@ -51,7 +51,8 @@ struct Interpreter::Options {
         continue;
       }
       if (option != "-param" && option != "-p" && option != "-param_file" && option != "-script" && option != "-out") {
-        throw Error(Fault::Definition, fmt::format("{} does not support the option {}", command.name, word->text), word->span);
+        throw Error(Fault::Definition, fmt::format("{} does not support the option {}", command.name, word->text),
+                    word->span);
       }
       if (++word == command.words.end()) throw Error(Fault::Definition, option + " needs a value");
       if (option == "-script") script = *word;
@@ -60,7 +61,8 @@ struct Interpreter::Options {
       if (option != "-param" && option != "-p") continue;
       // There may be spaces around the equals sign.
       auto& assignment = assignments.emplace_back(word->text);
-      while (command.words.end() - word > 2 && (!assignment.contains('=') || (assignment.ends_with('=') && !word[1].text.starts_with('-')))) {
+      while (command.words.end() - word > 2 &&
+             (!assignment.contains('=') || (assignment.ends_with('=') && !word[1].text.starts_with('-')))) {
         assignment += (++word)->text;
       }
     }
@@ -98,7 +100,8 @@ void Interpreter::perform(const Command& command, const Span& span) {
   }
   if (name == "history") {
     const bool isNumbered = command.line != "-n";
-    for (size_t i = 0; i < history_.size(); ++i) print(fmt::format("{}{};\n", isNumbered ? fmt::format("{:<4}", i + 1) : "", history_[i]));
+    for (size_t i = 0; i < history_.size(); ++i)
+      print(fmt::format("{}{};\n", isNumbered ? fmt::format("{:<4}", i + 1) : "", history_[i]));
     return;
   }
   if (name == "sql") throw Error(Fault::Definition, "the command sql is not supported", span, "use `drover sql`");
@@ -107,7 +110,8 @@ void Interpreter::perform(const Command& command, const Span& span) {
   hasQuit_ = name == "quit" || name == "exit";
   if (name != "sh") return;
   ranShell_ = true;
-  if (pass_ == Pass::Run) runShell(command.line, in_.context.settings.directory, [&](std::string_view text) { print(text); }, in_.context);
+  if (pass_ == Pass::Run)
+    runShell(command.line, in_.context.settings.directory, [&](std::string_view text) { print(text); }, in_.context);
 }
 
 Relation Interpreter::named(const Command::Word& alias) {
@@ -120,7 +124,8 @@ void Interpreter::dump(const Relation& relation, const Span& span) {
   if (pass_ != Pass::Run) return;
   const NodePtr& node = relation.node;
   const Type& row = relation.row;
-  if (in_.dumps == nullptr) return backend().run({{node, makeDumpSink(row, node->ordered, in_.context), span}}, in_.context);
+  if (in_.dumps == nullptr)
+    return backend().run({{node, makeDumpSink(row, node->ordered, in_.context), span}}, in_.context);
 
   in_.dumps->begin(row.isOpen() ? std::vector<TableField>() : tableFields(row));
   bool isWanted = true;
@@ -163,7 +168,8 @@ void Interpreter::describe(const Command::Word& alias) {
 std::string Interpreter::explain(const Relation& relation) {
   std::string text = "# Schemas\n";
   for (const auto& step : stepsToward(relation.node, outline_.aliases)) {
-    text += fmt::format("{}: {}\n", step.name, step.row.isOpen() ? "unknown" : "{" + drover::describe(step.row.fields()) + "}");
+    text += fmt::format("{}: {}\n", step.name,
+                        step.row.isOpen() ? "unknown" : "{" + drover::describe(step.row.fields()) + "}");
   }
   return fmt::format("{}\n# Plan, as written\n{}\n{}\n", text, describePlan(relation.node),
                      backend().explain(relation.node, in_.context));
@@ -191,7 +197,8 @@ void Interpreter::show(const Command& command, const Span& span) {
   std::string text;
   for (const auto& relation : relations) {
     if (!(command.name == "explain" ? source.isSound(relation) : source.prepare(relation))) {
-      if (auto errors = source.outline().errors; inner && !errors.empty()) throw Error(Fault::Definition, std::move(errors));
+      if (auto errors = source.outline().errors; inner && !errors.empty())
+        throw Error(Fault::Definition, std::move(errors));
       continue;
     }
     if (pass_ != Pass::Run) continue;
@@ -203,7 +210,8 @@ void Interpreter::show(const Command& command, const Span& span) {
     if (!std::ranges::contains(aliases, relation.node, &PigOutline::Alias::node)) {
       aliases.push_back({relation.alias, span, relation.row, relation.node});
     }
-    for (const auto& table : pig::illustrate(relation.node, aliases, in_.backends.get("local"), in_.context)) text += drawTable(table);
+    for (const auto& table : pig::illustrate(relation.node, aliases, in_.backends.get("local"), in_.context))
+      text += drawTable(table);
   }
   if (options.out.empty()) return print(text);
   const Path out = folder_.resolve(options.out);
@@ -213,11 +221,14 @@ void Interpreter::show(const Command& command, const Span& span) {
 
 void Interpreter::registerCode(const Command& command, const Span& span) {
   const auto& words = command.words;
-  const auto has = [&](size_t at, std::string_view keyword) { return words.size() > at + 1 && lowerCase(words[at].text) == keyword; };
+  const auto has = [&](size_t at, std::string_view keyword) {
+    return words.size() > at + 1 && lowerCase(words[at].text) == keyword;
+  };
   if (words.size() != 1 && !(has(1, "using") && (words.size() == 3 || (words.size() == 5 && has(3, "as"))))) {
     throw Error(Fault::Definition, "expected REGISTER file, or REGISTER 'file' USING language AS name", span);
   }
-  const Registration added{words[0].text, words.size() > 2 ? words[2].text : "", words.size() > 4 ? words[4].text : "", in_.folder};
+  const Registration added{words[0].text, words.size() > 2 ? words[2].text : "", words.size() > 4 ? words[4].text : "",
+                           in_.folder};
   const auto isSame = [&](const Registration& known) {
     return known.location == added.location && known.language == added.language && known.nameSpace == added.nameSpace;
   };
@@ -249,7 +260,8 @@ void Interpreter::set(const Command& command) {
 
 void Interpreter::changeFolder(const Command& command) {
   runPendingStores();
-  const Path folder = command.words.empty() ? in_.context.settings.directory : folder_.resolve(command.words.front().text);
+  const Path folder =
+      command.words.empty() ? in_.context.settings.directory : folder_.resolve(command.words.front().text);
   if (pass_ == Pass::Run && !std::filesystem::is_directory(folder)) {
     throw Error(Fault::Environment, "no such folder: " + folder.string());
   }
@@ -288,7 +300,8 @@ void Interpreter::runScript(const Options& options, const Command::Word& file, b
   for (const auto& name : options.files) parameters.assignFrom(read(name));
   for (const auto& assignment : options.assignments) parameters.assign(assignment);
   const auto source = read(file);
-  if (sharesAliases) return execute(parseScript(source, parameters, frame.macros, searchPath()), parameters, frame.macros);
+  if (sharesAliases)
+    return execute(parseScript(source, parameters, frame.macros, searchPath()), parameters, frame.macros);
 
   runPendingStores();
   auto relations = std::exchange(environment_.relations, {});

@@ -46,7 +46,8 @@ void pour(const Path& file, Codec codec, Context& context, const std::function<v
 uint64_t sizeOf(const Path& path) {
   if (!fs::is_directory(path)) return fs::file_size(path);
   uint64_t size = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) size += entry.is_regular_file() ? entry.file_size() : 0;
+  for (const auto& entry : fs::recursive_directory_iterator(path))
+    size += entry.is_regular_file() ? entry.file_size() : 0;
   return size;
 }
 
@@ -64,18 +65,41 @@ struct FileCommand::Verb {
 const FileCommand::Verb* FileCommand::findVerb(std::string_view name) {
   using enum Action;
   static constexpr auto kVerbs = std::to_array<Verb>({
-      {"ls", List, 0},           {"cat", Print, 1},           {"mkdir", MakeFolder, 1},
-      {"cp", Copy, 2, "f"},      {"mv", Move, 2},             {"rm", Remove, 1, "r"},
-      {"rmf", Remove, 1, "rf"},  {"copyfromlocal", Copy, 2},  {"copytolocal", Copy, 2},
-      {"-ls", List, 0},          {"-lsr", List, 0, "R"},      {"-cat", Print, 1},
-      {"-text", Print, 1, "z"},  {"-tail", Tail, 1},          {"-du", Size, 0},
-      {"-dus", Size, 0, "s"},    {"-test", Test, 1},          {"-mkdir", MakeFolder, 1},
-      {"-touchz", Touch, 1},     {"-touch", Touch, 1},        {"-cp", Copy, 2},
-      {"-put", Copy, 1},         {"-get", Copy, 1},           {"-copyFromLocal", Copy, 1},
-      {"-copyToLocal", Copy, 1}, {"-mv", Move, 2},            {"-moveFromLocal", Move, 2},
-      {"-getmerge", Merge, 2},   {"-appendToFile", Append, 2}, {"-rm", Remove, 1},
-      {"-rmr", Remove, 1, "r"},  {"-rmdir", RemoveEmpty, 1},  {"-chmod", Permit, 1},
-      {"-setrep", Nothing, 0},   {"-expunge", Nothing, 0},
+      {"ls", List, 0},
+      {"cat", Print, 1},
+      {"mkdir", MakeFolder, 1},
+      {"cp", Copy, 2, "f"},
+      {"mv", Move, 2},
+      {"rm", Remove, 1, "r"},
+      {"rmf", Remove, 1, "rf"},
+      {"copyfromlocal", Copy, 2},
+      {"copytolocal", Copy, 2},
+      {"-ls", List, 0},
+      {"-lsr", List, 0, "R"},
+      {"-cat", Print, 1},
+      {"-text", Print, 1, "z"},
+      {"-tail", Tail, 1},
+      {"-du", Size, 0},
+      {"-dus", Size, 0, "s"},
+      {"-test", Test, 1},
+      {"-mkdir", MakeFolder, 1},
+      {"-touchz", Touch, 1},
+      {"-touch", Touch, 1},
+      {"-cp", Copy, 2},
+      {"-put", Copy, 1},
+      {"-get", Copy, 1},
+      {"-copyFromLocal", Copy, 1},
+      {"-copyToLocal", Copy, 1},
+      {"-mv", Move, 2},
+      {"-moveFromLocal", Move, 2},
+      {"-getmerge", Merge, 2},
+      {"-appendToFile", Append, 2},
+      {"-rm", Remove, 1},
+      {"-rmr", Remove, 1, "r"},
+      {"-rmdir", RemoveEmpty, 1},
+      {"-chmod", Permit, 1},
+      {"-setrep", Nothing, 0},
+      {"-expunge", Nothing, 0},
   });
   const auto found = std::ranges::find(kVerbs, name, &Verb::name);
   return found == kVerbs.end() ? nullptr : &*found;
@@ -89,8 +113,9 @@ FileCommand::FileCommand(const statement::Command& command, const WorkingFolder&
   const std::string name = !isFs_ ? command.name : words.empty() ? "" : words.front().text;
   const Verb* verb = isFs_ && !name.starts_with('-') ? nullptr : findVerb(name);
   if (verb == nullptr) {
-    throw Error(Fault::Definition, fmt::format("'fs {}' is not supported", name), {},
-                "fs has -ls, -cat, -text, -tail, -du, -test, -mkdir, -touchz, -cp, -put, -get, -mv, -getmerge, -rm and -chmod");
+    throw Error(
+        Fault::Definition, fmt::format("'fs {}' is not supported", name), {},
+        "fs has -ls, -cat, -text, -tail, -du, -test, -mkdir, -touchz, -cp, -put, -get, -mv, -getmerge, -rm and -chmod");
   }
   action_ = verb->action;
   for (const char letter : verb->implied) options_.push_back({'-', letter});
@@ -162,7 +187,8 @@ void FileCommand::transfer() const {
   if (sources.size() > 1 && !isFolder) throw Error(Fault::Environment, written_.back() + " is not a folder");
   for (const auto& source : sources) {
     const Path target = isFolder ? paths_.back() / source.filename() : paths_.back();
-    if (isWithin(target, source)) throw Error(Fault::Environment, fmt::format("cannot put {} inside itself", source.string()));
+    if (isWithin(target, source))
+      throw Error(Fault::Environment, fmt::format("cannot put {} inside itself", source.string()));
     if (fs::exists(target) && !has("-f")) throw Error(Fault::Environment, target.string() + " already exists");
     fs::create_directories(target.parent_path());
     std::error_code failure = std::make_error_code(std::errc::cross_device_link);
@@ -180,7 +206,9 @@ void FileCommand::remove(Context& context, const std::vector<Path>& mayBeMissing
     if (found.empty() && !has("-f") && std::ranges::none_of(mayBeMissing, holds)) throw missing(written_[i]);
     for (const auto& path : found) {
       if (isWithin(context.settings.directory, path)) {
-        throw Error(Fault::Definition, fmt::format("refusing to remove {}, which holds the folder that the script runs in", path.string()));
+        throw Error(
+            Fault::Definition,
+            fmt::format("refusing to remove {}, which holds the folder that the script runs in", path.string()));
       }
     }
     for (const auto& path : found) {
@@ -238,7 +266,8 @@ void FileCommand::run(Context& context, const std::vector<Path>& mayBeMissing) c
     case Action::Merge:
     case Action::Append: {
       const auto sources = matches();
-      if (std::ranges::contains(sources, paths_.back())) throw Error(Fault::Environment, written_.back() + " is a source too");
+      if (std::ranges::contains(sources, paths_.back()))
+        throw Error(Fault::Environment, written_.back() + " is a source too");
       fs::create_directories(paths_.back().parent_path());
       File target = File::open(paths_.back(), O_WRONLY | O_CREAT | (action_ == Action::Merge ? O_TRUNC : O_APPEND));
       pourAll(sources, [&](std::string_view bytes) { target.write(bytes); });
@@ -249,7 +278,8 @@ void FileCommand::run(Context& context, const std::vector<Path>& mayBeMissing) c
     case Action::Permit: {
       ProcessOptions options{.arguments = {"chmod", has("-R") ? "-Rf" : "-f", "--", mode_}};
       for (const auto& path : matches()) options.arguments.push_back(path);
-      if (const auto status = Process(options).wait(); !status.ok()) throw Error(Fault::Environment, "chmod " + status.describe());
+      if (const auto status = Process(options).wait(); !status.ok())
+        throw Error(Fault::Environment, "chmod " + status.describe());
       return;
     }
     case Action::Nothing: return;

@@ -23,7 +23,23 @@ class FileCommand {
   void run(Context& context, const std::vector<Path>& mayBeMissing) const;
 
  private:
-  enum class Action { List, Print, Tail, Size, Test, MakeFolder, Touch, Copy, Move, Merge, Append, Remove, RemoveEmpty, Permit, Nothing };
+  enum class Action {
+    List,
+    Print,
+    Tail,
+    Size,
+    Test,
+    MakeFolder,
+    Touch,
+    Copy,
+    Move,
+    Merge,
+    Append,
+    Remove,
+    RemoveEmpty,
+    Permit,
+    Nothing
+  };
   struct Verb;
   static const Verb* findVerb(std::string_view name);
 

@@ -33,7 +33,9 @@ class HeldRows : public Loader {
   struct Scan : Source {
     struct Cursor : Reader {
       explicit Cursor(Scan& scan) : scan(scan) {}
-      std::optional<size_t> nextSplit() override { return scan.taken.exchange(true) ? std::nullopt : std::optional<size_t>(0); }
+      std::optional<size_t> nextSplit() override {
+        return scan.taken.exchange(true) ? std::nullopt : std::optional<size_t>(0);
+      }
       bool read(Batch& batch, Arena& arena) override {
         batch = {.rows = std::min(kBatchRows, scan.held.rows_.size() - next)};
         for (const auto& wanted : scan.request.columns) {
@@ -80,7 +82,7 @@ class Illustrator {
       : nodes_(inputsFirst({target})), steps_(stepsToward(target, aliases)), backend_(backend), context_(context) {}
 
   std::vector<Illustration> run() {
-    for (size_t size = kFirstSample; ; size *= 16) {
+    for (size_t size = kFirstSample;; size *= 16) {
       const bool isAll = sample(size);
       wanted_ = reached();
       if (isAll || wanted_.back() || size >= kLargestSample) break;
@@ -197,7 +199,8 @@ std::vector<PigOutline::Alias> stepsToward(const NodePtr& target, const std::vec
   const auto order = inputsFirst({target});
   const std::set nodes(order.begin(), order.end());
   std::vector<PigOutline::Alias> steps;
-  std::ranges::copy_if(aliases, std::back_inserter(steps), [&](const auto& alias) { return nodes.contains(alias.node); });
+  std::ranges::copy_if(aliases, std::back_inserter(steps),
+                       [&](const auto& alias) { return nodes.contains(alias.node); });
   return steps;
 }
 
@@ -223,7 +226,8 @@ std::string drawTable(const Illustration& illustration) {
   for (const size_t width : widths) rule.append(width + 3, '-');
   std::string out = rule + '\n';
   for (const auto& line : lines) {
-    for (size_t i = 0; i < widths.size(); ++i) out += "| " + line[i] + std::string(widths[i] - widthOf(line[i]) + 1, ' ');
+    for (size_t i = 0; i < widths.size(); ++i)
+      out += "| " + line[i] + std::string(widths[i] - widthOf(line[i]) + 1, ' ');
     out += "|\n";
     if (&line == &lines.front() || &line == &lines.back()) out += rule + '\n';
   }

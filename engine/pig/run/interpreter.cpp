@@ -27,7 +27,8 @@ void addOnce(std::vector<Mention>& mentions, Mention mention) {
 // The same mistake is met again in each call of a macro, and in a SPLIT's OTHERWISE.
 void addOnce(std::vector<Diagnostic>& diagnostics, const Diagnostic& added) {
   const auto isSame = [&](const Diagnostic& known) {
-    return known.span.offset == added.span.offset && known.span.source == added.span.source && known.message == added.message;
+    return known.span.offset == added.span.offset && known.span.source == added.span.source &&
+           known.message == added.message;
   };
   if (std::ranges::none_of(diagnostics, isSame)) diagnostics.push_back(added);
 }
@@ -67,7 +68,8 @@ Interpreter::Interpreter(Surroundings surroundings, Pass pass)
       destinations_(in_.setup, in_.context) {
   environment_.functions = in_.functions;
   const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-  in_.context.settings.properties.emplace("pig.job.submitted.timestamp", std::to_string(now.time_since_epoch().count()));
+  in_.context.settings.properties.emplace("pig.job.submitted.timestamp",
+                                          std::to_string(now.time_since_epoch().count()));
   applyProperties(in_.context.settings);
 }
 
@@ -232,7 +234,11 @@ std::shared_ptr<const RowProgram> Interpreter::program(const StreamCommand& comm
     return result;
   };
   const bool isBesideScript = !in_.folder.empty() && !pathsNamedIn(command.text, in_.folder).empty();
-  StreamSpec spec{command.text, row, channel(command.input), channel(command.output), {},
+  StreamSpec spec{command.text,
+                  row,
+                  channel(command.input),
+                  channel(command.output),
+                  {},
                   isBesideScript ? in_.folder : in_.context.settings.directory};
   for (const auto& file : command.files) {
     const auto location = file.substr(0, file.find('#'));
@@ -241,7 +247,8 @@ std::shared_ptr<const RowProgram> Interpreter::program(const StreamCommand& comm
     spec.files.push_back({path, location == file ? path.filename().string() : file.substr(location.size() + 1)});
     facts_.sourceFiles.push_back(path);
   }
-  for (const auto& named : pathsNamedIn(command.text, spec.directory)) facts_.sourceFiles.push_back(spec.directory / named);
+  for (const auto& named : pathsNamedIn(command.text, spec.directory))
+    facts_.sourceFiles.push_back(spec.directory / named);
   return std::make_shared<StreamProgram>(std::move(spec));
 }
 
@@ -264,7 +271,8 @@ void Interpreter::perform(const statement::Split& split, const Span&) {
 }
 
 void Interpreter::perform(const statement::Store& written, const Span& span) {
-  PendingStore store{binder_.bind(written.input).asWritten(), span, storageCall(written.storer, "pig.default.store.func"), written.location};
+  PendingStore store{binder_.bind(written.input).asWritten(), span,
+                     storageCall(written.storer, "pig.default.store.func"), written.location};
   const bool isSound = prepare(store.relation);
   const Type& row = store.relation.row;
   if (!written.alias.empty()) {
@@ -280,7 +288,8 @@ void Interpreter::perform(const statement::Store& written, const Span& span) {
     attempt(written.storer.span, [&] { store.storer = makeStorer(store.call, in_.context); });
     if (store.location.empty()) throw Error(Fault::Definition, "a location cannot be empty", written.locationSpan);
     store.folder = folder_.resolve(store.location);
-    mayBeFree |= std::ranges::any_of(facts_.pathsWritten, [&](const Mention& path) { return overlaps(path.name, store.folder); });
+    mayBeFree |= std::ranges::any_of(facts_.pathsWritten,
+                                     [&](const Mention& path) { return overlaps(path.name, store.folder); });
     noteWritten(store.folder, written.locationSpan);
     stored_.push_back(store.folder);
     if (!store.storer) return;
@@ -292,7 +301,8 @@ void Interpreter::perform(const statement::Store& written, const Span& span) {
     }
     runPendingStores();
   }
-  store.destination = destinations_.bind(store.call, store.storer, store.table.empty() ? folder_.anchor(store.location) : store.location, row);
+  store.destination = destinations_.bind(store.call, store.storer,
+                                         store.table.empty() ? folder_.anchor(store.location) : store.location, row);
   if (!store.destination) {
     store.storer->check(row);
     if (isWithin(in_.context.settings.directory, store.folder)) {
@@ -329,7 +339,9 @@ PigOutline Interpreter::outline() const {
   };
   for (const auto& [diagnostic, matters] : environment_.mistakes) {
     const bool isUndefined = diagnostic.message.starts_with("undefined parameter");
-    if (hasStandIns && !isUndefined && (usesParameter(textOf(diagnostic.span)) || diagnostic.message.contains(kStandIn))) continue;
+    if (hasStandIns && !isUndefined &&
+        (usesParameter(textOf(diagnostic.span)) || diagnostic.message.contains(kStandIn)))
+      continue;
     addOnce(matters ? outline.errors : outline.warnings, diagnostic);
   }
   std::ranges::stable_sort(outline.errors, {}, outermostOffset);

@@ -17,7 +17,8 @@ Path WorkingFolder::resolve(std::string_view location) const {
 std::string WorkingFolder::anchor(const std::string& list) const {
   if (path_ == settings_.directory) return list;
   std::string anchored;
-  for (const auto& location : splitLocations(list)) anchored += (anchored.empty() ? "" : ",") + resolve(location).string();
+  for (const auto& location : splitLocations(list))
+    anchored += (anchored.empty() ? "" : ",") + resolve(location).string();
   return anchored;
 }
 

@@ -17,7 +17,7 @@ class WorkingFolder {
   const Path& path() const { return path_; }
   void change(Path folder) { path_ = std::move(folder); }
 
-  Path resolve(std::string_view location) const;  // absolute; globs stay
+  Path resolve(std::string_view location) const;      // absolute; globs stay
   std::string anchor(const std::string& list) const;  // locations that mean the same from the settings' directory
 
  private:

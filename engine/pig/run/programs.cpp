@@ -106,7 +106,8 @@ std::vector<Path> pathsNamedIn(std::string_view command, const Path& directory) 
     const size_t end = std::min(command.find_first_of(" \t\r\n'\"|<>;=", at), command.size());
     const Path path = Path(command.substr(at, end - at)).lexically_normal();
     std::error_code ignored;
-    if (!path.empty() && path.is_relative() && path != "." && *path.begin() != ".." && fs::exists(directory / path, ignored)) {
+    if (!path.empty() && path.is_relative() && path != "." && *path.begin() != ".." &&
+        fs::exists(directory / path, ignored)) {
       paths.push_back(path);
     }
     at = end + 1;

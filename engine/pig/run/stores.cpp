@@ -8,7 +8,6 @@
 #include <list>
 #include <numeric>
 
-
 namespace drover::pig {
 namespace {
 
@@ -53,13 +52,16 @@ std::vector<Job> splitIntoJobs(const std::vector<PendingStore>& stores) {
     while (leaders[store] != store) store = leaders[store] = leaders[leaders[store]];
     return store;
   };
-  const auto unite = [&](size_t a, size_t b) { leaders[std::max(leaderOf(a), leaderOf(b))] = std::min(leaderOf(a), leaderOf(b)); };
+  const auto unite = [&](size_t a, size_t b) {
+    leaders[std::max(leaderOf(a), leaderOf(b))] = std::min(leaderOf(a), leaderOf(b));
+  };
   std::map<size_t, size_t> firstReaders;
   for (size_t i = 0; i < stores.size(); ++i) {
     for (const size_t load : stores[i].relation.ancestry.loads) unite(i, firstReaders.emplace(load, i).first->second);
     // A folder must be published before those inside it.
     for (size_t k = 0; k < i; ++k) {
-      if (!stores[i].folder.empty() && stores[k].folder.native().starts_with(stores[i].folder.native() + "/")) unite(i, k);
+      if (!stores[i].folder.empty() && stores[k].folder.native().starts_with(stores[i].folder.native() + "/"))
+        unite(i, k);
     }
   }
   std::vector<Job> jobs(stores.size());
@@ -82,7 +84,8 @@ void runJob(Job job, Backend& backend, Context& context) {
       if (store->destination) {
         sink = store->destination->open(node->ordered);
       } else if (store->storer) {
-        sink = store->storer->open({stagings.emplace_back(*store).folder(), store->location, store->relation.row, node->ordered});
+        sink = store->storer->open(
+            {stagings.emplace_back(*store).folder(), store->location, store->relation.row, node->ordered});
       }
       outputs.push_back({node, std::move(sink), store->span});
     }
@@ -94,8 +97,8 @@ void runJob(Job job, Backend& backend, Context& context) {
     if (error.fault() != Fault::Cancelled) error.locate(current->span);
     throw;
   } catch (const fs::filesystem_error& error) {
-    throw Error(Fault::Environment, fmt::format("cannot store into {}: {}", error.path1().string(), error.code().message()),
-                current->span);
+    throw Error(Fault::Environment,
+                fmt::format("cannot store into {}: {}", error.path1().string(), error.code().message()), current->span);
   }
 }
 
@@ -115,7 +118,8 @@ void runStores(const std::vector<PendingStore>& stores, bool stopsOnFailure, Bac
   for (const auto& job : splitIntoJobs(stores)) {
     try {
       runJob(job, backend, context);
-      tally.done += std::ranges::count_if(job, [](const PendingStore* store) { return store->storer || store->destination; });
+      tally.done +=
+          std::ranges::count_if(job, [](const PendingStore* store) { return store->storer || store->destination; });
     } catch (const Error& error) {
       tally.failed += job.size();
       if (stopsOnFailure || error.fault() == Fault::Cancelled) throw;

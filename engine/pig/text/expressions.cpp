@@ -92,7 +92,8 @@ Expression Grammar::comparison() {
   if (const auto comparison = comparisonOf(in_.peek().key); comparison || in_.at("matches")) {
     in_.take();
     operands.push_back(value());
-    return make(comparison ? Expression::Form(form::Compare{*comparison}) : form::Matches{}, std::move(operands), start);
+    return make(comparison ? Expression::Form(form::Compare{*comparison}) : form::Matches{}, std::move(operands),
+                start);
   }
   if (in_.accept("is")) {
     const bool negated = in_.accept("not");

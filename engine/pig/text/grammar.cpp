@@ -10,12 +10,12 @@ namespace {
 
 // Pig reserves more, such as `input` and `datetime`. These are the words that would make a script ambiguous or mislead.
 constexpr auto kReserved = std::to_array<std::string_view>(
-    {"all",     "and",       "as",       "asc",     "bag",    "boolean", "by",      "bytearray", "case",
-     "chararray", "cogroup", "cross",    "define",  "desc",   "distinct", "double", "false",     "filter",
-     "flatten", "float",     "foreach",  "full",    "generate", "group", "if",      "inner",     "int",
-     "into",    "is",        "join",     "left",    "limit",  "load",    "long",    "map",       "matches",
-     "not",     "null",      "or",       "order",   "otherwise", "outer", "parallel", "right",   "sample",
-     "split",   "store",     "stream",   "through", "true",   "tuple",   "union",   "using"});
+    {"all",       "and",     "as",      "asc",     "bag",       "boolean",  "by",       "bytearray", "case",
+     "chararray", "cogroup", "cross",   "define",  "desc",      "distinct", "double",   "false",     "filter",
+     "flatten",   "float",   "foreach", "full",    "generate",  "group",    "if",       "inner",     "int",
+     "into",      "is",      "join",    "left",    "limit",     "load",     "long",     "map",       "matches",
+     "not",       "null",    "or",      "order",   "otherwise", "outer",    "parallel", "right",     "sample",
+     "split",     "store",   "stream",  "through", "true",      "tuple",    "union",    "using"});
 
 std::string masked(const AliasMask& mask, const std::string& alias) {
   return fmt::format("macro_{}_{}_{}", mask.macro, alias, mask.call);
@@ -39,7 +39,8 @@ bool Grammar::atName(size_t ahead) {
 std::string Grammar::identifier(std::string_view what) {
   if (atName()) return std::string(in_.take().text);
   const Token& token = in_.peek();
-  in_.fail(what, token.kind == Token::Kind::Word ? fmt::format("'{}' is a keyword, and cannot be a name", token.text) : "");
+  in_.fail(what,
+           token.kind == Token::Kind::Word ? fmt::format("'{}' is a keyword, and cannot be a name", token.text) : "");
 }
 
 Name Grammar::reference(const Token& word) const {

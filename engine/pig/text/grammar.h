@@ -22,8 +22,8 @@ struct AliasMask {
 
 class Grammar {
  public:
-  static constexpr size_t kDeepestNesting = 200;      // of brackets of any kind
-  static constexpr size_t kLongestChain = 1000;       // of operators, each an operand of the next
+  static constexpr size_t kDeepestNesting = 200;  // of brackets of any kind
+  static constexpr size_t kLongestChain = 1000;   // of operators, each an operand of the next
 
   Grammar(Lexer& lexer, AliasMask* mask) : in_(lexer), mask_(mask) {}
 
@@ -88,7 +88,7 @@ class Grammar {
 
   void readClause(const std::string& keyword, Operator& result);
   clause::Load load();
-  clause::Foreach foreach();
+  clause::Foreach foreach ();
   NestedStatement nestedStatement();
   std::vector<GenerateItem> generate();
   clause::Keys keys();

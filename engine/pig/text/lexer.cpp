@@ -128,7 +128,8 @@ void Lexer::fail(std::string_view expected, std::string hint) {
   if (token.kind == Token::Kind::End) {
     throw Error(Fault::Definition, fmt::format("expected {}, but the script ends", expected), spanFrom(takenEnd_));
   }
-  if (token.text == "'" || token.text == "`") throw Error(Fault::Definition, "this quote is never closed", spanOf(token));
+  if (token.text == "'" || token.text == "`")
+    throw Error(Fault::Definition, "this quote is never closed", spanOf(token));
   if (token.text.starts_with('"') || token.text == "‘" || token.text == "’") {
     hint = "Pig's strings take plain single quotes: 'text'";
   } else if (token.key == "=" && hint.empty()) {

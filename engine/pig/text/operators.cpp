@@ -11,9 +11,9 @@
 namespace drover::pig {
 namespace {
 
-constexpr auto kOperators = std::to_array<std::string_view>(
-    {"load", "filter", "foreach", "group", "cogroup", "join", "cross", "union", "distinct", "order", "rank", "limit",
-     "sample", "cube", "stream", "mapreduce", "native"});
+constexpr auto kOperators = std::to_array<std::string_view>({"load", "filter", "foreach", "group", "cogroup", "join",
+                                                             "cross", "union", "distinct", "order", "rank", "limit",
+                                                             "sample", "cube", "stream", "mapreduce", "native"});
 
 void checkStrategy(const std::string& strategy, const Span& span, const std::vector<std::string>& known) {
   if (std::ranges::contains(known, strategy)) return;
@@ -84,7 +84,7 @@ void Grammar::readClause(const std::string& keyword, Operator& result) {
     in_.expect("by");
     clause = clause::Filter{condition()};
   } else if (keyword == "foreach") {
-    clause = foreach();
+    clause = foreach ();
   } else if (keyword == "distinct") {
     clause = clause::Distinct{};
     skipPartitioner();
@@ -156,15 +156,17 @@ clause::Load Grammar::load() {
   return load;
 }
 
-clause::Foreach Grammar::foreach() {
+clause::Foreach Grammar::foreach () {
   clause::Foreach foreach{.hasBlock = in_.accept("{")};
   while (foreach.hasBlock && !in_.at("generate")) {
     if (in_.accept(";")) continue;
     if (foreach.block.size() >= kLongestChain) in_.fail("GENERATE", "a block holds at most 1000 statements");
-    foreach.block.push_back(nestedStatement());
+    foreach
+      .block.push_back(nestedStatement());
     in_.expect(";");
   }
-  foreach.items = generate();
+  foreach
+    .items = generate();
   if (foreach.hasBlock) {
     skipParallel();
     while (in_.accept(";")) continue;

@@ -152,15 +152,18 @@ class Expander {
       if (end == std::string_view::npos || text_[end++] != '}') return false;
       name = text_.substr(at_ + 2, end - at_ - 3);
       // Others, such as ${x:-1}, may be meant for a shell.
-      mustExist = isParameterName(name) && std::ranges::all_of(name, [](char c) { return isWordCharacter(c) || c == '.'; });
+      mustExist =
+          isParameterName(name) && std::ranges::all_of(name, [](char c) { return isWordCharacter(c) || c == '.'; });
     }
     const auto* entry = parameters_.find(name);
     if (entry == nullptr && !mustExist) return false;
     const size_t start = std::exchange(at_, end);
     if (entry == nullptr) {
       auto hint = didYouMean(name, parameters_.names());
-      if (hint.empty()) hint = fmt::format("give it a value with -p {}=.. or %default, or write \\$ for a dollar", name);
-      undefined_.push_back({std::string(name), {fmt::format("undefined parameter '{}'", name), spanOf(start, end), hint}});
+      if (hint.empty())
+        hint = fmt::format("give it a value with -p {}=.. or %default, or write \\$ for a dollar", name);
+      undefined_.push_back(
+          {std::string(name), {fmt::format("undefined parameter '{}'", name), spanOf(start, end), hint}});
       replace(start, kStandIn);
     } else if (!entry->isValue) {
       replace(start, withoutOneLevelOfBackslashes(entry->text));

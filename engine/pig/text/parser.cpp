@@ -67,7 +67,9 @@ class Reader {
 
   void endStatement() {
     if (in_.at(";") || in_.peek().kind == Token::Kind::End) return;
-    in_.fail("';'", in_.at("=", 1) || isCommandWord(in_.peek().key) || in_.at("store") ? "the statement before this one has no semicolon" : "");
+    in_.fail("';'", in_.at("=", 1) || isCommandWord(in_.peek().key) || in_.at("store")
+                        ? "the statement before this one has no semicolon"
+                        : "");
   }
 
   void readStatement() {
@@ -287,7 +289,8 @@ class Reader {
     mask.arguments.insert(targets_.begin(), targets_.end());
     const auto assigned = readInner(name, macro.body, parameters, &mask);
     for (size_t i = 0; i < targets_.size(); ++i) {
-      if (!assigned.contains(targets_[i])) fail(fmt::format("'{}' never assigns its result ${}", name, macro.results[i]));
+      if (!assigned.contains(targets_[i]))
+        fail(fmt::format("'{}' never assigns its result ${}", name, macro.results[i]));
       assigned_.insert(targets_[i]);
     }
   }
@@ -320,7 +323,8 @@ Path findFile(std::string_view name, const std::vector<Path>& folders) {
   if (name.starts_with("file:")) name.remove_prefix(name.starts_with("file://") ? 7 : 5);
   for (const auto& folder : folders) {
     std::error_code ignored;
-    if (const Path path = folder / name; std::filesystem::is_regular_file(path, ignored)) return path.lexically_normal();
+    if (const Path path = folder / name; std::filesystem::is_regular_file(path, ignored))
+      return path.lexically_normal();
   }
   return {};
 }

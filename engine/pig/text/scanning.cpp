@@ -7,10 +7,9 @@ namespace drover::pig {
 
 bool isCommandWord(std::string_view word) {
   static constexpr auto kWords = std::to_array<std::string_view>(
-      {"aliases", "cat",  "cd",      "clear", "copyfromlocal", "copytolocal", "cp",      "describe", "dump",
-       "exec",    "exit", "explain", "fs",    "help",          "history",     "illustrate", "kill",  "ls",
-       "mkdir",   "mv",   "pwd",     "quit",  "register",      "rm",          "rmf",     "run",      "set",
-       "sh",      "sql"});
+      {"aliases", "cat",     "cd",       "clear", "copyfromlocal", "copytolocal", "cp",   "describe", "dump",  "exec",
+       "exit",    "explain", "fs",       "help",  "history",       "illustrate",  "kill", "ls",       "mkdir", "mv",
+       "pwd",     "quit",    "register", "rm",    "rmf",           "run",         "set",  "sh",       "sql"});
   return std::ranges::contains(kWords, word);
 }
 
@@ -64,7 +63,8 @@ bool isCompleteInput(std::string_view text) {
   for (size_t at = skipBlanks(text, 0); at < text.size(); at = skipBlanks(text, at)) {
     const size_t wordEnd = skipWord(text, at);
     const size_t after = skipBlanks(text, wordEnd);
-    const bool command = isCommandWord(lowerCase(text.substr(at, wordEnd - at))) && !text.substr(after).starts_with('=');
+    const bool command =
+        isCommandWord(lowerCase(text.substr(at, wordEnd - at))) && !text.substr(after).starts_with('=');
     if (complete && (command || text[at] == '%' || text[at] == '\\')) {
       at = std::min(text.find_first_of(";\n", at), text.size());
     } else if (text[at] == '{') {

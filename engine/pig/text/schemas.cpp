@@ -28,8 +28,9 @@ std::string typeHint(std::string_view key) {
 
 bool Grammar::atCast() {
   if (!in_.at("(")) return false;
-  if (simpleKind(in_.peek(1).key)) return in_.at(")", 2) && (!in_.at("datetime", 1) || atName(3) || in_.at("(", 3) ||
-                                                             in_.at("null", 3) || in_.peek(3).key.empty());
+  if (simpleKind(in_.peek(1).key))
+    return in_.at(")", 2) &&
+           (!in_.at("datetime", 1) || atName(3) || in_.at("(", 3) || in_.at("null", 3) || in_.peek(3).key.empty());
   if (in_.at("tuple", 1) || in_.at("bag", 1) || in_.at("map", 1)) return true;
   // The short forms, such as ({(int)}) and ([int]), hold nothing but brackets before the name of a type.
   size_t ahead = 1;

@@ -70,10 +70,10 @@ struct MapLiteral {};
 }  // namespace form
 
 struct Expression {
-  using Form = std::variant<form::Literal, form::Named, form::Position, form::Range, form::Call, form::Cast,
-                            form::Compute, form::Compare, form::Matches, form::And, form::Or, form::Not, form::IsNull,
-                            form::In, form::Choose, form::Switch, form::Dot, form::LookUp, form::Tuple, form::Bag,
-                            form::Map, form::MapLiteral>;
+  using Form =
+      std::variant<form::Literal, form::Named, form::Position, form::Range, form::Call, form::Cast, form::Compute,
+                   form::Compare, form::Matches, form::And, form::Or, form::Not, form::IsNull, form::In, form::Choose,
+                   form::Switch, form::Dot, form::LookUp, form::Tuple, form::Bag, form::Map, form::MapLiteral>;
   Form form;
   std::vector<Expression> operands;
   Span span;
@@ -206,10 +206,10 @@ struct Unreadable {};
 }  // namespace clause
 
 struct Operator {
-  using Clause = std::variant<clause::Alias, clause::Load, clause::Filter, clause::Foreach, clause::Group, clause::Join,
-                              clause::Cross, clause::Union, clause::Distinct, clause::Order, clause::Rank,
-                              clause::Limit, clause::Sample, clause::Cube, clause::Stream, clause::Otherwise,
-                              clause::Unreadable>;
+  using Clause =
+      std::variant<clause::Alias, clause::Load, clause::Filter, clause::Foreach, clause::Group, clause::Join,
+                   clause::Cross, clause::Union, clause::Distinct, clause::Order, clause::Rank, clause::Limit,
+                   clause::Sample, clause::Cube, clause::Stream, clause::Otherwise, clause::Unreadable>;
 
   // An alias, "@" for the latest relation, or an operator in parentheses.
   struct Input {

@@ -1,0 +1,10 @@
+// `drover pig`, which stands in for Apache's program.
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace drover {
+
+Command pigCommand();
+
+}  // namespace drover
