@@ -1,1 +1,1 @@
-drover_library(database runtime lib::duckdb)
+drover_library(database runtime columnar lib::duckdb)

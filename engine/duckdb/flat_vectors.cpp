@@ -28,19 +28,28 @@ void writeFlat(const Column& column, size_t rows, duckdb_vector vector) {
   } else {
     std::memcpy(data, column.data, rows * slotWidth(column.kind));
   }
-  if (!std::memchr(column.nulls, 1, rows)) return;
+  writeNulls(column.nulls, rows, vector);
+}
+
+void writeNulls(const bool* nulls, size_t rows, duckdb_vector vector) {
+  if (!std::memchr(nulls, 1, rows)) return;
   duckdb_vector_ensure_validity_writable(vector);
   uint64_t* valid = duckdb_vector_get_validity(vector);
-  for (size_t row = 0; row < rows; ++row) valid[row / 64] &= ~(uint64_t{column.nulls[row]} << (row % 64));
+  for (size_t row = 0; row < rows; ++row) valid[row / 64] &= ~(uint64_t{nulls[row]} << (row % 64));
+}
+
+bool* readNulls(duckdb_vector vector, size_t rows, Arena& arena) {
+  bool* nulls = arena.allocate<bool>(rows);
+  if (const uint64_t* valid = duckdb_vector_get_validity(vector)) {
+    for (size_t row = 0; row < rows; ++row) nulls[row] = !(valid[row / 64] >> (row % 64) & 1);
+  } else {
+    std::memset(nulls, 0, rows);
+  }
+  return nulls;
 }
 
 Column readFlat(duckdb_vector vector, Kind kind, size_t rows, Arena& arena) {
-  Column column{kind, duckdb_vector_get_data(vector), arena.allocate<bool>(rows)};
-  if (const uint64_t* valid = duckdb_vector_get_validity(vector)) {
-    for (size_t row = 0; row < rows; ++row) column.nulls[row] = !(valid[row / 64] >> (row % 64) & 1);
-  } else {
-    std::memset(column.nulls, 0, rows);
-  }
+  Column column{kind, duckdb_vector_get_data(vector), readNulls(vector, rows, arena)};
   if (isHeldAsBytes(kind)) {
     const auto* packed = column.as<PackedText>();
     column.data = arena.allocate<std::string_view>(rows);

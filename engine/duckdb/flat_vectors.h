@@ -14,4 +14,7 @@ void writeFlat(const Column& column, size_t rows, duckdb_vector vector);
 // The column points into the vector.
 Column readFlat(duckdb_vector vector, Kind kind, size_t rows, Arena& arena);
 
+void writeNulls(const bool* nulls, size_t rows, duckdb_vector vector);
+bool* readNulls(duckdb_vector vector, size_t rows, Arena& arena);
+
 }  // namespace drover::duck

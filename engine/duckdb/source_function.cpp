@@ -6,6 +6,7 @@
 
 #include "diagnostics/error.h"
 #include "engine/duckdb/flat_vectors.h"
+#include "engine/duckdb/vectors.h"
 
 namespace drover::duck {
 namespace {
@@ -16,6 +17,7 @@ using InputPtr = std::shared_ptr<const SourceFunction::Input>;
 
 struct Scan {
   std::shared_ptr<Source> source;
+  std::vector<HiveType> tableTypes;  // of the wanted columns
 };
 
 struct Cursor {
@@ -61,8 +63,10 @@ struct SourceFunction::Callbacks {
       const OwnedValue number = duckdb_bind_get_parameter(info, 0);
       const std::scoped_lock lock(self.mutex_);
       const InputPtr& input = self.inputs_.at(duckdb_get_uint64(number));
-      for (const auto& [name, type] : input->columns) {
-        duckdb_bind_add_result_column(info, name.c_str(), flatType(type.kind()));
+      for (size_t i = 0; i < input->columns.size(); ++i) {
+        const auto& [name, type] = input->columns[i];
+        duckdb_bind_add_result_column(
+            info, name.c_str(), input->tableTypes.empty() ? flatType(type.kind()) : logicalType(input->tableTypes[i]));
       }
       duckdb_bind_set_cardinality(info, input->expectedRows, false);
       duckdb_bind_set_bind_data(info, new InputPtr(input), destroy<InputPtr>);
@@ -73,12 +77,14 @@ struct SourceFunction::Callbacks {
     guard(info, duckdb_init_get_extra_info(info), duckdb_init_set_error, [&](SourceFunction&) {
       const Input& input = **static_cast<InputPtr*>(duckdb_init_get_bind_data(info));
       std::vector<size_t> wanted;
+      std::vector<HiveType> types;
       for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
         wanted.push_back(duckdb_init_get_column_index(info, i));
+        if (!input.tableTypes.empty()) types.push_back(input.tableTypes[wanted.back()]);
       }
       auto source = input.open(wanted);
       duckdb_init_set_max_threads(info, std::max<size_t>(source->splits(), 1));
-      duckdb_init_set_init_data(info, new Scan{std::move(source)}, destroy<Scan>);
+      duckdb_init_set_init_data(info, new Scan{std::move(source), std::move(types)}, destroy<Scan>);
     });
   }
 
@@ -87,13 +93,19 @@ struct SourceFunction::Callbacks {
   static void read(duckdb_function_info info, duckdb_data_chunk chunk) {
     guard(info, duckdb_function_get_extra_info(info), duckdb_function_set_error, [&](SourceFunction&) {
       auto& cursor = *static_cast<Cursor*>(duckdb_function_get_local_init_data(info));
+      const auto& scan = *static_cast<Scan*>(duckdb_function_get_init_data(info));
       if (!cursor.reader) {
-        cursor.source = static_cast<Scan*>(duckdb_function_get_init_data(info))->source;
+        cursor.source = scan.source;
         cursor.reader = cursor.source->reader();
       }
       if (!cursor.next()) return;
       for (size_t i = 0; i < cursor.batch.columns.size(); ++i) {
-        writeFlat(cursor.batch.columns[i], cursor.batch.rows, duckdb_data_chunk_get_vector(chunk, i));
+        duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+        if (scan.tableTypes.empty()) {
+          writeFlat(cursor.batch.columns[i], cursor.batch.rows, vector);
+        } else {
+          writeVector(cursor.batch.columns[i], cursor.batch.rows, scan.tableTypes[i], vector, cursor.arena);
+        }
       }
       duckdb_data_chunk_set_size(chunk, cursor.batch.rows);
     });

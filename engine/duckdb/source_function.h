@@ -10,6 +10,7 @@
 
 #include "engine/duckdb/database.h"
 #include "engine/runtime/rows.h"
+#include "schema/hive_type.h"
 
 namespace drover::duck {
 
@@ -21,6 +22,8 @@ class SourceFunction {
     uint64_t expectedRows = 0;
     // Called each time that a query starts to scan: the source gives these columns, in this order.
     std::function<std::shared_ptr<Source>(const std::vector<size_t>& wanted)> open;
+    // If given, one for each column: SQL sees these types, through vectors.h. Otherwise it sees flatType().
+    std::vector<HiveType> tableTypes;
   };
 
   explicit SourceFunction(const Connection& connection);

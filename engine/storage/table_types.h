@@ -11,12 +11,11 @@
 
 #include <vector>
 
+#include "engine/columnar/nested_column.h"
 #include "engine/values/type.h"
 #include "schema/table_layout.h"
 
 namespace drover {
-
-enum class Timestamps { AsDateTime, AsText };  // for Pig; for SQL
 
 Type pigType(const HiveType& type, Timestamps timestamps = Timestamps::AsDateTime);
 Type pigRowType(const std::vector<TableField>& fields, Timestamps timestamps = Timestamps::AsDateTime);

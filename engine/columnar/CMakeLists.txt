@@ -1,0 +1,1 @@
+drover_library(columnar values schema)
