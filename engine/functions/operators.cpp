@@ -137,10 +137,15 @@ void compareOthers(Outcomes wanted, Kind kind, Columns operands, bool* result, s
     for (size_t row = 0; row < rows; ++row) result[row] = sameBytes(a[row], b[row]) == wanted.equal;
     return;
   }
+  const auto instant = [](std::string_view time) {
+    return time.empty() ? 0 : std::byteswap(loadUnaligned<uint64_t>(time.data()));
+  };
   for (size_t row = 0; row < rows; ++row) {
     const auto order = kind == Kind::CharArray ? compareText(operands[0].texts()[row], operands[1].texts()[row])
-                                               : compareValues(operands[0].value(row), operands[1].value(row));
-    result[row] = order < 0 ? wanted.less : order > 0 ? wanted.greater : wanted.equal;
+                       : kind == Kind::DateTime
+                           ? instant(operands[0].texts()[row]) <=> instant(operands[1].texts()[row])
+                           : compareValues(operands[0].value(row), operands[1].value(row));
+    result[row] = ((order < 0) & wanted.less) | ((order == 0) & wanted.equal) | ((order > 0) & wanted.greater);
   }
 }
 

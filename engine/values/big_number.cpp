@@ -2,20 +2,31 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 
+#include "engine/values/number_text.h"
+
 namespace drover {
 namespace {
 
 using Integer = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
+constexpr int64_t kSmallDigits = std::numeric_limits<int64_t>::digits10;
+
 // The number's digits at a scale that is no smaller than its own.
 Integer unscaled(const Decimal& number, int64_t scale) {
   if (number.digits.empty()) return 0;
+  if (std::ssize(number.digits) + scale - number.scale <= kSmallDigits) {
+    int64_t small = number.negative ? -*parseInteger(number.digits) : *parseInteger(number.digits);
+    for (int64_t i = number.scale; i < scale; ++i) small *= 10;
+    return small;
+  }
   const Integer magnitude(number.rounded(scale, Rounding::Down).digits);
   return number.negative ? -magnitude : magnitude;
 }
 
 Decimal scaled(const Integer& digits, int64_t scale) {
-  return {digits < 0, digits == 0 ? "" : abs(digits).str(), scale};
+  if (digits == 0) return {.scale = scale};
+  const auto& limbs = digits.backend();
+  return {digits < 0, limbs.size() == 1 ? std::to_string(*limbs.limbs()) : abs(digits).str(), scale};
 }
 
 }  // namespace

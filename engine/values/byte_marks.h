@@ -11,6 +11,7 @@
 #endif
 
 #include "engine/values/text.h"
+#include "engine/values/value.h"
 
 namespace drover {
 
@@ -50,6 +51,17 @@ uint64_t markBlock(std::string_view text, size_t block, Test test) {
   for (; done + kLane <= size; done += kLane) marks |= laneBits(test(loadUnaligned<Lane>(at + done))) << done;
   if (done < size) marks |= laneBits(test(loadUnaligned<Lane>(at + size - kLane))) >> (done + kLane - size) << done;
   return marks;
+}
+
+// Puts a part of `whole`. Most parts fit a lane, and are copied without a call or a branch on their size.
+[[gnu::always_inline]] inline void putPart(ValueWriter& out, Kind kind, std::string_view part, std::string_view whole) {
+  constexpr size_t kLane = sizeof(Lane);
+  if (part.size() > kLane || static_cast<size_t>(whole.end() - part.begin()) < kLane) return out.put(kind, part);
+  char* at = out.reserve(2 + kLane);
+  at[0] = static_cast<char>(kind);
+  at[1] = static_cast<char>(part.size());
+  std::memcpy(at + 2, part.data(), kLane);
+  out.advance(2 + part.size());
 }
 
 // As string_view::find. Only places where the first and the last byte fit are compared.

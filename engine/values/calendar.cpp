@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/values/date_layout.h"
 #include "engine/values/print.h"
 #include "engine/values/text.h"
 
@@ -58,8 +59,7 @@ std::optional<int64_t> takeDate(std::string_view& text) {
   }
   date.month = takeNumber(text, 2);
   if (takeSeparator(text, '-')) date.day = takeNumber(text, 2);
-  if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > daysInMonth(year, date.month)) return {};
-  return date.days();
+  return date.exists() ? std::optional(date.days()) : std::nullopt;
 }
 
 std::optional<int64_t> takeTime(std::string_view& text) {
@@ -81,10 +81,20 @@ std::optional<int64_t> takeTime(std::string_view& text) {
   return millis;
 }
 
-char* putTwoDigits(char* at, unsigned value) {
-  at[0] = static_cast<char>('0' + value / 10);
-  at[1] = static_cast<char>('0' + value % 10);
-  return at + 2;
+constexpr DateLayout kIsoDate = DateLayout::of("yyyy-MM-dd"), kIsoSeconds = DateLayout::of("yyyy-MM-ddTHH:mm:ss"),
+                     kSpacedSeconds = DateLayout::of("yyyy-MM-dd HH:mm:ss"),
+                     kIsoMillis = DateLayout::of("yyyy-MM-ddTHH:mm:ss.SSS");
+
+std::optional<DateTime> parseUsualSpelling(std::string_view text, const Zone& zone) {
+  const bool isUtc = text.size() > 11 && text.back() == 'Z';
+  text.remove_suffix(isUtc);
+  const auto local = (text.size() <= 10  ? kIsoDate
+                      : text.size() > 19 ? kIsoMillis
+                      : text[10] == 'T'  ? kIsoSeconds
+                                         : kSpacedSeconds)
+                         .parse(text);
+  const auto instant = local && !isUtc ? zone.instantOf(*local) : local;
+  return instant ? std::optional(DateTime{*instant, isUtc ? Zone() : zone}) : std::nullopt;
 }
 
 }  // namespace
@@ -143,6 +153,7 @@ std::optional<int32_t> takeOffset(std::string_view& text) {
 }
 
 std::optional<DateTime> parseIsoDateTime(std::string_view text, const Zone& zone) {
+  if (const auto time = parseUsualSpelling(text, zone)) return time;
   const auto days = text.starts_with('T') ? 0 : takeDate(text);
   if (!days) return {};
   int64_t local = *days * kDayMillis;
@@ -189,16 +200,14 @@ void printOffset(int32_t offset, bool withColons, TextBuilder& out) {
 }
 
 void printIsoDateTime(const DateTime& time, TextBuilder& out) {
-  constexpr std::string_view kAfterYear = "-MM-ddTHH:mm:ss.SSS";
-  const WallTime wall(time);
-  const CivilDate date = wall.date();
-  printPadded(date.year, 4, out);
-  out.append(kAfterYear);
-  char* at = out.data() + out.size() - kAfterYear.size();
-  for (const int part : {date.month, date.day, wall.hour(), wall.minute(), wall.second(), wall.millisecond() / 10}) {
-    at = putTwoDigits(at + 1, part);
+  WallTime wall(time);
+  if (!kIsoMillis.print(wall, out)) {
+    static constexpr DateLayout kAfterYear = DateLayout::of("-MM-ddTHH:mm:ss.SSS");
+    const CivilDate date = wall.date();
+    printPadded(date.year, 4, out);
+    wall.days = CivilDate{2000, date.month, date.day}.days();
+    kAfterYear.print(wall, out);
   }
-  *at = static_cast<char>('0' + wall.millisecond() % 10);
   if (wall.offset == 0) return out.append('Z');
   printOffset(wall.offset, true, out);
 }

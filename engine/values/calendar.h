@@ -18,6 +18,8 @@ constexpr int64_t kFurthestYear = 292'000'000;  // either way; milliseconds over
 constexpr int64_t floorDivide(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 constexpr int64_t floorModulo(int64_t a, int64_t b) { return a % b + (a % b < 0 ? b : 0); }
 
+int daysInMonth(int64_t year, int month);
+
 // "Days" are counted from 1970-01-01.
 struct CivilDate {
   int64_t year = 1970;
@@ -26,6 +28,9 @@ struct CivilDate {
 
   static CivilDate ofDays(int64_t days);
   int64_t days() const;
+  bool exists() const {
+    return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= daysInMonth(year, month));
+  }
 };
 
 struct WeekDate {
@@ -36,8 +41,6 @@ struct WeekDate {
   static WeekDate ofDays(int64_t days);
   int64_t days() const;
 };
-
-int daysInMonth(int64_t year, int month);
 
 // What clocks in a datetime's zone show.
 struct WallTime {
@@ -65,6 +68,12 @@ std::optional<int32_t> takeOffset(std::string_view& text);
 constexpr size_t kLongestOffset = 9;
 char* printOffset(char* out, int32_t offset, bool withColons);  // returns the end of what it wrote
 void printOffset(int32_t offset, bool withColons, TextBuilder& out);
+
+inline char* putTwoDigits(char* at, unsigned value) {
+  at[0] = static_cast<char>('0' + value / 10);
+  at[1] = static_cast<char>('0' + value % 10);
+  return at + 2;
+}
 
 // At least `width` digits, after a minus sign if there is one.
 void printPadded(int64_t value, size_t width, TextBuilder& out);

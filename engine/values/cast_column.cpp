@@ -25,9 +25,11 @@ Column textToIntegers(const Column& from, size_t rows, const Type& to, Arena& ar
 Column textToDoubles(const Column& from, size_t rows, Arena& arena) {
   const Column out = Column::uninitialised(Kind::Double, rows, arena);
   for (size_t row = 0; row < rows; ++row) {
+    out.nulls[row] = from.nulls[row];
+    if (readShortDecimal(from.texts()[row], out.as<double>()[row])) continue;
     const auto value = bytesToDouble(from.texts()[row]);
     out.as<double>()[row] = value.value_or(0);
-    out.nulls[row] = !value || from.nulls[row];
+    out.nulls[row] |= !value;
   }
   return out;
 }

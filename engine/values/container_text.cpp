@@ -20,7 +20,7 @@ class Marks {
   explicit Marks(std::string_view text) : text_(text), rest_(text.data()) { load(); }
 
   // Moves past the next mark and returns it, or 0 at the end.
-  char next() {
+  [[gnu::always_inline]] char next() {
     while (marks_ == 0) {
       if (block_ + kMarkBlock >= text_.size()) return 0;
       block_ += kMarkBlock;
@@ -32,7 +32,7 @@ class Marks {
     return *mark;
   }
 
-  bool skipPast(char wanted) {
+  [[gnu::always_inline]] bool skipPast(char wanted) {
     char mark = next();
     while (mark != wanted && mark != 0) mark = next();
     return mark != 0;
@@ -40,7 +40,7 @@ class Marks {
 
   // Moves past the next comma or `closer` that is in no brackets, and returns it; 0 if the brackets are malformed.
   // Inside a map's values, Pig overlooks a bracket that closes another kind.
-  char skipValue(char closer) {
+  [[gnu::always_inline]] char skipValue(char closer) {
     for (;;) {
       const char mark = next();
       if (mark == ',' || mark == closer) return mark;
@@ -107,8 +107,8 @@ bool walkMap(Marks& marks, Visit visit) {
 // opening bracket is skipped. So the recursion is no deeper than the type.
 class Reader {
  public:
-  Reader(bool ascii, const Zone& zone, Arena& arena, ValueWriter& out)
-      : ascii_(ascii), zone_(zone), arena_(arena), out_(out) {}
+  Reader(std::string_view text, const Zone& zone, Arena& arena, ValueWriter& out)
+      : text_(text), ascii_(isAscii(text)), zone_(zone), arena_(arena), out_(out) {}
 
   bool members(Marks& marks, const Type& type) {
     if (type.kind() == Kind::Bag) return bag(marks, type.member());
@@ -117,22 +117,29 @@ class Reader {
   }
 
  private:
-  bool container(Marks& marks, const Type& type) {
+  [[gnu::noinline]] bool container(Marks& marks, const Type& type) {
     const size_t start = out_.open(type.kind());
     if (!members(marks, type)) return false;
     out_.close(start);
     return true;
   }
 
+  // Reads the word that ends with the digits, so that their number causes no branch.
+  bool readSmallCount(std::string_view digits, uint64_t& number) const {
+    const size_t size = digits.size();
+    if (size - 1 >= 8) return false;
+    if (digits.end() - text_.begin() < 8) return readFewDigits(digits.data(), size, number);
+    return readDigitWord(loadUnaligned<uint64_t>(digits.end() - 8) >> (8 * (8 - size)), size, number);
+  }
+
   [[gnu::always_inline]] void scalar(std::string_view text, const Type& type) {
     const Kind kind = type.kind();
-    int64_t number = 0;
-    if (kind == Kind::CharArray) {
-      out_.put(kind, ascii_ ? text : bytesToText(text, arena_));
-    } else if (kind == Kind::Int && readPlainInteger(text, number) && std::in_range<int32_t>(number)) {
+    if (uint64_t number = 0; kind == Kind::Int && readSmallCount(text, number)) {
       out_.put(Value(static_cast<int32_t>(number)));
+    } else if (kind == Kind::CharArray && ascii_) {
+      putPart(out_, kind, text, text_);
     } else if (isByteArray(kind)) {
-      out_.put(Kind::Bytes, text);
+      putPart(out_, Kind::Bytes, text, text_);
     } else {
       out_.put(castValue({Kind::Bytes, text}, type, zone_, arena_));
     }
@@ -145,7 +152,7 @@ class Reader {
   }
 
   // After the tuple's opening bracket.
-  bool fields(Marks& marks, const Type& tuple, const std::vector<Field>& known) {
+  [[gnu::always_inline]] bool fields(Marks& marks, const Type& tuple, const std::vector<Field>& known) {
     if (known.empty()) return unknownFields(marks, tuple.member());
     for (const Field& field : known) {
       const char delimiter = &field == &known.back() ? ')' : ',';
@@ -187,13 +194,15 @@ class Reader {
 
   bool map(Marks& marks, const Type& type) {
     const size_t start = out_.size();
+    const Type text(Kind::CharArray);
     uint64_t seen = 0, repeated = 0;  // a bit for each key's hash
     const bool wellFormed = walkMap(marks, [&](std::string_view key, std::string_view value) {
-      if (!ascii_) key = bytesToText(key, arena_);
+      const size_t keyStart = out_.size();
+      scalar(key, text);
+      key = Value::decode(out_.view().substr(keyStart)).bytes();
       const uint64_t bit = uint64_t{1} << ((key.size() * 11 + key.front() * 5 + key.back()) % 64);
       repeated |= seen & bit;
       seen |= bit;
-      out_.put(Kind::CharArray, key);
       if (value.empty()) out_.put(Value());
       return value.empty() || delimited(value, type);
     });
@@ -201,6 +210,7 @@ class Reader {
     return wellFormed;
   }
 
+  std::string_view text_;
   bool ascii_;
   const Zone& zone_;
   Arena& arena_;
@@ -212,7 +222,7 @@ class Reader {
 bool readContainer(std::string_view text, const Type& type, const Zone& zone, Arena& arena, ValueWriter& out) {
   const size_t start = out.size();
   Marks marks(text);
-  if (Reader(isAscii(text), zone, arena, out).members(marks, type)) return true;
+  if (Reader(text, zone, arena, out).members(marks, type)) return true;
   out.truncate(start);
   return false;
 }

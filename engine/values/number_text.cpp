@@ -81,6 +81,9 @@ std::optional<int64_t> bytesToLong(std::string_view text) {
 }
 
 std::optional<float> bytesToFloat(std::string_view text) { return parseReal<float>(text); }
-std::optional<double> bytesToDouble(std::string_view text) { return parseReal<double>(text); }
+std::optional<double> bytesToDouble(std::string_view text) {
+  if (double value = 0; readShortDecimal(text, value)) return value;
+  return parseReal<double>(text);
+}
 
 }  // namespace drover

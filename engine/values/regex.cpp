@@ -9,8 +9,8 @@
 #include <pcre2.h>
 
 #include "diagnostics/error.h"
-#include "engine/values/byte_marks.h"
 #include "engine/values/regex_dialect.h"
+#include "engine/values/regex_shortcuts.h"
 #include "engine/values/text.h"
 
 namespace drover {
@@ -26,44 +26,6 @@ std::string describeError(int code) {
   std::array<PCRE2_UCHAR, 256> text{};
   pcre2_get_error_message(code, text.data(), text.size());
   return reinterpret_cast<const char*>(text.data());
-}
-
-// Many patterns are only a literal, maybe with .* before or after it, and need no engine.
-struct Literal {
-  std::string text;
-  bool anyBefore = false, anyAfter = false;
-
-  static std::optional<Literal> of(std::string_view pattern) {
-    Literal literal{.anyBefore = pattern.starts_with(".*")};
-    for (size_t i = literal.anyBefore ? 2 : 0; i < pattern.size() && !literal.anyAfter; ++i) {
-      if (pattern.substr(i) == ".*") {
-        literal.anyAfter = true;
-      } else if (pattern[i] == '\\' && i + 1 < pattern.size() &&
-                 (!isWordCharacter(pattern[i + 1]) || pattern[i + 1] == 't')) {
-        literal.text += pattern[++i] == 't' ? '\t' : pattern[i];
-      } else if (std::string_view("\\.[]{}()*+?^$|").contains(pattern[i])) {
-        return {};
-      } else {
-        literal.text += pattern[i];
-      }
-    }
-    return literal.text.empty() ? std::nullopt : std::optional(std::move(literal));
-  }
-
-  bool isExact() const { return !anyBefore && !anyAfter; }
-
-  // If .* stood for line ends too.
-  bool matches(std::string_view subject) const {
-    if (anyBefore) return anyAfter ? findBytes(subject, text) != subject.npos : subject.ends_with(text);
-    return anyAfter ? subject.starts_with(text) : subject == text;
-  }
-};
-
-bool mayHoldLineEnd(std::string_view text) {
-  for (size_t block = 0; block < text.size(); block += kMarkBlock) {
-    if (markBlock(text, block, [](Lane bytes) { return bytes <= '\r'; }) != 0) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -94,13 +56,23 @@ struct Regex::State {
   }
 
   bool run(bool whole, size_t from) {
-    if (literal && (whole || literal->isExact())) {
-      const size_t start = whole ? (literal->matches(text) ? 0 : text.npos) : findBytes(text, literal->text, from);
-      groupsSet = start != text.npos;
-      bounds[0] = start;
-      bounds[1] = whole ? text.size() : start + literal->text.size();
-      if (groupsSet == 0 || literal->isExact() || !mayHoldLineEnd(text)) return groupsSet > 0;
+    if (characters && !whole && textIsAscii) return found(characters->find(text, from));
+    if (literal && !whole && literal->isExact()) return found(literal->find(text, from));
+    if (literal && whole) {
+      if (!literal->mayMatch(text)) return found({});
+      if (literal->isExact() || !mayHoldLineEnd(text)) return found({0, text.size()});
     }
+    return runEngine(whole, from);
+  }
+
+  bool found(MatchBounds match) {
+    bounds[0] = match.start;
+    bounds[1] = match.end;
+    groupsSet = match.start != text.npos;
+    return groupsSet > 0;
+  }
+
+  [[gnu::noinline]] bool runEngine(bool whole, size_t from) {
     Program& chosen = program(whole, textIsAscii);
     // Patterns that come from the data may be used once each, and compiling to machine code would not pay.
     constexpr size_t kInterpretedBytes = 256;
@@ -114,7 +86,7 @@ struct Regex::State {
     if (result == PCRE2_ERROR_JIT_STACKLIMIT && !stack) {
       stack.reset(pcre2_jit_stack_create(1 << 20, kLargestStack, nullptr));
       pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
-      if (stack) return run(whole, from);
+      if (stack) return runEngine(whole, from);
     }
     if (result < PCRE2_ERROR_NOMATCH) {
       throw Error(Fault::Data, fmt::format("the pattern {} gave up on {}: {}", quoteExcerpt(pattern),
@@ -126,11 +98,13 @@ struct Regex::State {
 
   void setText(std::string_view next) {
     text = next.empty() ? "" : next;
-    textIsAscii = !literal && isAscii(text);
+    textIsAscii = (characters || !literal) && isAscii(text);
+    if (characters) characters->forget();
   }
 
   std::string pattern;
-  std::optional<Literal> literal;
+  std::optional<LiteralPattern> literal;
+  std::optional<ClassPattern> characters;
   std::array<Program, 4> programs;
   Handle<pcre2_match_data, pcre2_match_data_free> data;
   Handle<pcre2_match_context, pcre2_match_context_free> context;
@@ -147,7 +121,7 @@ struct Regex::State {
 
 Regex::Regex(std::string_view javaPattern) : state_(std::make_unique<State>()) {
   state_->pattern = javaPattern;
-  state_->literal = Literal::of(javaPattern);
+  state_->literal = LiteralPattern::of(javaPattern);
   const pcre2_code* code = state_->program(false, true).code.get();
   pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &state_->groups);
   state_->data.reset(pcre2_match_data_create_from_pattern(code, nullptr));
@@ -155,6 +129,12 @@ Regex::Regex(std::string_view javaPattern) : state_(std::make_unique<State>()) {
   if (!state_->data || !state_->context) throw std::bad_alloc();
   pcre2_set_match_limit(state_->context.get(), kMostSteps);
   state_->bounds = pcre2_get_ovector_pointer(state_->data.get());
+  if (!ClassPattern::isOne(javaPattern)) return;
+  std::bitset<128> members;
+  state_->canCompile = false;
+  for (size_t code = 0; code < members.size(); ++code) members[code] = find(std::string(1, static_cast<char>(code)));
+  state_->canCompile = true;
+  state_->characters.emplace(javaPattern, members);
 }
 
 Regex::Regex(Regex&&) noexcept = default;

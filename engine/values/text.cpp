@@ -81,8 +81,12 @@ size_t utf16Length(std::string_view text) {
 std::strong_ordering compareText(std::string_view a, std::string_view b) {
   const size_t common = std::min(a.size(), b.size());
   size_t i = 0;
-  while (i + 8 <= common && loadUnaligned<uint64_t>(a.data() + i) == loadUnaligned<uint64_t>(b.data() + i)) i += 8;
-  while (i < common && a[i] == b[i]) ++i;
+  while (i < common) {
+    const size_t size = std::min<size_t>(common - i, 8);
+    const uint64_t difference = loadFewBytes(a.data() + i, size) ^ loadFewBytes(b.data() + i, size);
+    i += difference != 0 ? std::countr_zero(difference) / 8 : size;
+    if (difference != 0) break;
+  }
   return i == common ? a.size() <=> b.size() : utf16SortByte(a[i]) <=> utf16SortByte(b[i]);
 }
 

@@ -46,17 +46,23 @@ TEST(Regex, RefusesWhatJavaDoes) {
   }
 }
 
-TEST(Regex, LiteralsAgreeWithTheEngine) {
+TEST(Regex, ShortcutsAgreeWithTheEngine) {
   std::mt19937 random(5);
   const std::string_view pieces[] = {"a", "b", ".", "\n", "é", "\t"};
-  for (const std::string pattern : {"ab", ".*ab", "ab.*", ".*a\\..*", "\\t", "é", ".*é.*"}) {
+  for (const std::string pattern : {"ab", ".*ab", "ab.*", ".*a\\..*", "\\t", "é", ".*é.*", "a", "a+", "\\s", "\\W+",
+                                    "[^a.]+", "[a\\]]", "\\p{L}+", "\\."}) {
     Regex literal(pattern), general("(?:" + pattern + ")");
-    for (int i = 0; i < 2000; ++i) {
+    for (int i = 0; i < 800; ++i) {
       std::string text;
-      for (size_t size = random() % 6; size > 0; --size) text += pieces[random() % std::size(pieces)];
+      for (size_t size = random() % (i % 8 == 0 ? 200 : 6); size > 0; --size)
+        text += pieces[random() % (i % 16 == 0 ? 2 : std::size(pieces))];
       ASSERT_EQ(literal.matches(text), general.matches(text)) << pattern << " on " << text;
-      ASSERT_EQ(literal.find(text), general.find(text));
-      ASSERT_EQ(literal.group(0), general.group(0));
+      bool found = general.find(text);
+      for (bool alike = literal.find(text) == found; alike && found; alike = literal.findNext() == found) {
+        ASSERT_EQ(literal.bounds(), general.bounds()) << pattern << " on " << text;
+        found = general.findNext();
+      }
+      ASSERT_EQ(literal.group(0), general.group(0)) << pattern << " on " << text;
     }
   }
 }

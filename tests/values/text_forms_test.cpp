@@ -55,6 +55,14 @@ TEST(Numbers, TheQuickPathTakesNothingButDigits) {
   }
 }
 
+TEST(Numbers, ShortDecimalsReadAsOthersDo) {
+  std::mt19937 random(7);
+  for (int i = 0; i < 50000; ++i) {
+    const std::string text = randomText(random, "00123456789../-", 10);
+    ASSERT_EQ(bytesToDouble(text), bytesToDouble(text + "        ")) << text;
+  }
+}
+
 TEST(Numbers, DoublesPrintTheirShortestDigits) {
   std::mt19937_64 random(2);
   for (int i = 0; i < 20000; ++i) {

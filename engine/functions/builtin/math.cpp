@@ -1,7 +1,6 @@
 // Pig's functions on numbers.
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 #include "engine/functions/families.h"
@@ -29,7 +28,7 @@ std::string_view absoluteBig(Row& row) { return row.text(0).substr(row.text(0).s
 template <class Integer>
 Integer roundHalfUp(double value) {
   const double below = std::floor(value);
-  return truncateTo<Integer>(value - below >= 0.5 ? below + 1 : below);
+  return truncateTo<Integer>(below + static_cast<int>(value - below >= 0.5));
 }
 
 // Rounds the digits that the value prints as.
@@ -38,11 +37,8 @@ double roundTo(double value, int32_t places, int32_t mode) {
     failCall(fmt::format("unknown rounding mode {}", mode));
   const auto rounding = static_cast<Rounding>(mode);
   if (!std::isfinite(value)) return value;
-  static constexpr std::array kPowers = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-  if (rounding >= Rounding::HalfUp && rounding <= Rounding::HalfEven && places >= 0 && places < std::ssize(kPowers)) {
-    // Away from a tie, the binary value rounds as its digits do.
-    const double scaled = value * kPowers[places], nearest = std::rint(scaled);
-    if (std::abs(scaled) < 1e11 && std::abs(scaled - nearest) < 0.499) return nearest / kPowers[places] + 0.0;
+  if (rounding >= Rounding::HalfUp && rounding <= Rounding::HalfEven) {
+    if (const auto units = nearestUnits(value, places)) return *units / kPowersOfTen[places];
   }
   const Decimal digits = Decimal::of(value);
   return places >= digits.scale ? value + 0.0 : *bytesToDouble(digits.rounded(places, rounding).text());

@@ -58,9 +58,9 @@ std::string_view split(std::string_view text, Regex& regex, int32_t limit, Kind 
   size_t kept = 0;  // what is written, without the empty pieces at its end
   const auto put = [&](std::string_view piece) {
     if (container == Kind::Bag) {
-      putTuple(out, {Value::text(piece)});
+      putTupleOfPart(out, piece, text);
     } else {
-      out.put(Kind::CharArray, piece);
+      putPart(out, Kind::CharArray, piece, text);
     }
     if (!piece.empty() || limit != 0 || text.empty()) kept = out.size();
   };

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/functions/support/random.h"
 #include "engine/values/cast.h"
 #include "engine/values/compare.h"
+#include "engine/values/ordered_bits.h"
 #include "engine/values/print.h"
 #include "engine/values/text.h"
 
@@ -17,6 +19,30 @@ namespace {
   if (value.isNull()) failCall(fmt::format("expected a {}, but found null", wanted), "filter the nulls out first");
   failCall(fmt::format("expected a {}, but found {}", wanted, quoteExcerpt(toText(value))),
            value.kind() == Kind::Bytes ? "give the field a type" : "");
+}
+
+uint64_t hashBytes(std::string_view bytes) {
+  uint64_t hash = bytes.size();
+  for (; bytes.size() > 8; bytes.remove_prefix(8)) hash = mixBits(hash) ^ loadUnaligned<uint64_t>(bytes.data());
+  return mixBits(hash * 0x9E3779B97F4A7C15 ^ (bytes.empty() ? 0 : loadFewBytes(bytes.data(), bytes.size())));
+}
+
+// Values that compare equal hash alike.
+uint64_t hashValue(Value value) {
+  if (value.kind() == Kind::CharArray || value.kind() == Kind::Bytes) return hashBytes(value.bytes());
+  if (value.kind() <= Kind::Long) return mixBits(value.bits() + 1);
+  if (value.kind() <= Kind::Double)
+    return mixBits(orderedBits(value.kind() == Kind::Float ? value.asFloat() : value.asDouble()));
+  if (value.kind() == Kind::DateTime) return hashBytes(value.bytes().substr(0, 8));
+  if (value.kind() == Kind::Tuple) {
+    uint64_t hash = 0;
+    for (const Value field : value.members()) hash = hash * 31 + hashValue(field);
+    return hash;
+  }
+  Arena arena;
+  TextBuilder key(arena);
+  appendKey(value, key);
+  return hashBytes(key.view());
 }
 
 }  // namespace
@@ -59,32 +85,23 @@ Members requireMembers(Value value, Kind kind) {
 }
 
 ValueIndex::ValueIndex(size_t mostValues, Arena& arena)
-    : keys_(arena), mask_(std::bit_ceil(mostValues * 3 / 2 + 2) - 1) {
+    : values_(arena.allocate<Value>(mostValues)), mask_(std::bit_ceil(2 * mostValues + 2) - 1) {
   slots_ = arena.allocate<Slot>(mask_ + 1);
   std::fill_n(slots_, mask_ + 1, Slot{});
 }
 
-ValueIndex::Slot& ValueIndex::slotFor(Value value) {
-  keys_.truncate(0);
-  appendKey(value, keys_);
-  const auto key = keys_.view();
-  for (size_t at = std::hash<std::string_view>()(key);; ++at) {
-    Slot& slot = slots_[at & mask_];
-    if (slot.key == nullptr || std::string_view(slot.key, slot.keySize) == key) return slot;
-  }
-}
-
 ValueIndex::Added ValueIndex::add(Value value) {
-  Slot& slot = slotFor(value);
-  if (slot.key != nullptr) return {slot.number, false};
-  const auto key = keys_.finish();
-  slot = {key.data(), static_cast<uint32_t>(key.size()), size_};
-  return {size_++, true};
-}
-
-std::optional<uint32_t> ValueIndex::find(Value value) {
-  const Slot& slot = slotFor(value);
-  return slot.key != nullptr ? std::optional(slot.number) : std::nullopt;
+  const uint64_t hash = hashValue(value);
+  const auto check = static_cast<uint32_t>(hash >> 32);
+  for (size_t at = hash;; ++at) {
+    Slot& slot = slots_[at & mask_];
+    if (slot.number == 0) {
+      values_[size_] = value;
+      slot = {check, ++size_};
+      return {size_ - 1, true};
+    }
+    if (slot.hash == check && compareValues(value, values_[slot.number - 1]) == 0) return {slot.number - 1, false};
+  }
 }
 
 void putUnseen(Members bag, ValueIndex& seen, ValueWriter& out) {

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <vector>
 
 #include "engine/functions/table.h"
+#include "engine/values/byte_marks.h"
 
 namespace drover {
 
@@ -22,6 +22,16 @@ Type commonType(const std::vector<Type>& types);
 void putTuple(ValueWriter& out, std::string_view prefix, std::initializer_list<Value> fields);
 inline void putTuple(ValueWriter& out, std::initializer_list<Value> fields) { putTuple(out, {}, fields); }
 
+// A tuple of one chararray, which is a part of `whole`.
+[[gnu::always_inline]] inline void putTupleOfPart(ValueWriter& out, std::string_view part, std::string_view whole) {
+  if (part.size() >= 253) return putTuple(out, {Value::text(part)});
+  char* at = out.reserve(2);
+  at[0] = static_cast<char>(Kind::Tuple);
+  at[1] = static_cast<char>(part.size() + 2);
+  out.advance(2);
+  putPart(out, Kind::CharArray, part, whole);
+}
+
 inline Value firstField(Value tuple) { return tuple.members().next(); }
 std::vector<Value> listMembers(Members members);
 
@@ -29,7 +39,8 @@ std::vector<Value> listMembers(Members members);
 double requireNumber(Value value);
 Members requireMembers(Value value, Kind kind);
 
-// Numbers distinct values in the order in which they are first seen. Its memory is the arena's.
+// Numbers distinct values in the order in which they are first seen. Its memory is the arena's, and it points to the
+// values.
 class ValueIndex {
  public:
   ValueIndex(size_t mostValues, Arena& arena);
@@ -39,18 +50,14 @@ class ValueIndex {
     bool isNew;
   };
   Added add(Value value);
-  std::optional<uint32_t> find(Value value);
   size_t size() const { return size_; }
 
  private:
   struct Slot {
-    const char* key;
-    uint32_t keySize, number;
+    uint32_t hash, number;  // the number is one too high, and 0 in a free slot
   };
 
-  Slot& slotFor(Value value);
-
-  TextBuilder keys_;
+  Value* values_;
   Slot* slots_;
   size_t mask_;
   uint32_t size_ = 0;

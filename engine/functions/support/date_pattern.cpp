@@ -197,10 +197,12 @@ DatePattern::DatePattern(std::string_view pattern)
       if (tokens_.empty() || tokens_.back().letter != 0) tokens_.emplace_back();
       tokens_.back().literal += c;
       i += c == '\'';
+      if (layout_ && (isDigit(c) || !layout_->addLiteral(c))) layout_.reset();
     } else if (std::string_view("GCYxwyDMdeEaKhHkmsSzZ").contains(c)) {
       const size_t length = std::min(pattern.find_first_not_of(c, i), pattern.size()) - i;
       tokens_.push_back({c, length, mostDigitsOf(c, length)});
       i += length - 1;
+      if (layout_ && !layout_->addField(c, length)) layout_.reset();
     } else {
       failCall(fmt::format("the date pattern {} has the unknown letter '{}'", quoteExcerpt(pattern), c),
                "put literal letters in quotes: 'yyyy-MM-dd\\'T\\'HH'");
@@ -213,6 +215,12 @@ DatePattern::DatePattern(std::string_view pattern)
 }
 
 std::optional<DateTime> DatePattern::parse(std::string_view text, const Zone& zone, Rules rules) const {
+  const auto local = layout_ ? layout_->parse(text) : std::nullopt;
+  const auto instant = local ? zone.instantOf(*local) : std::nullopt;
+  return instant ? DateTime{*instant, zone} : parseTokens(text, zone, rules);
+}
+
+std::optional<DateTime> DatePattern::parseTokens(std::string_view text, const Zone& zone, Rules rules) const {
   Reading reading;
   for (const Token& token : tokens_) {
     if (!reading.read(token, text, firstTwoDigitYear_)) return {};
@@ -228,6 +236,7 @@ std::optional<DateTime> DatePattern::parse(std::string_view text, const Zone& zo
 
 void DatePattern::print(const DateTime& time, TextBuilder& out) const {
   const WallTime wall(time);
+  if (layout_ && layout_->print(wall, out)) return;
   const CivilDate date = wall.date();
   for (const auto& [letter, length, mostDigits, literal] : tokens_) {
     if (letter == 0) {

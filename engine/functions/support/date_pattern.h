@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/values/datetime.h"
+#include "engine/values/date_layout.h"
 
 namespace drover {
 
@@ -31,7 +31,10 @@ class DatePattern {
   };
 
  private:
+  std::optional<DateTime> parseTokens(std::string_view text, const Zone& zone, Rules rules) const;
+
   std::vector<Token> tokens_;
+  std::optional<DateLayout> layout_ = DateLayout();  // if the pattern is that simple
   int64_t firstTwoDigitYear_;
 };
 

@@ -78,13 +78,12 @@ struct Rendering {
 
 Rendering withSign(const Piece& piece, bool negative, std::string_view magnitude, bool isNumber = true) {
   if (negative)
-    return piece.flags.contains('(') ? Rendering{"(", magnitude, ")", isNumber}
-                                     : Rendering{"-", magnitude, {}, isNumber};
-  return {piece.flags.contains('+') ? "+" : piece.flags.contains(' ') ? " " : "", magnitude, {}, isNumber};
+    return piece.has('(') ? Rendering{"(", magnitude, ")", isNumber} : Rendering{"-", magnitude, {}, isNumber};
+  return {piece.has('+') ? "+" : piece.has(' ') ? " " : "", magnitude, {}, isNumber};
 }
 
 std::string_view grouped(const Piece& piece, std::string_view number, Arena& arena) {
-  if (!piece.flags.contains(',')) return number;
+  if (!piece.has(',')) return number;
   std::string text(number);
   for (size_t at = std::min(text.find_first_of(".e"), text.size()); at > 3;) text.insert(at -= 3, 1, ',');
   return arena.copy(text);
@@ -98,9 +97,9 @@ Rendering renderInteger(const Piece& piece, Value value, Arena& arena) {
   }
   if (!isSmall) failConversion(piece, value);
   const bool isHex = piece.conversion == 'x';
-  return {!piece.flags.contains('#') ? ""
-          : isHex                    ? "0x"
-                                     : "0",
+  return {!piece.has('#') ? ""
+          : isHex         ? "0x"
+                          : "0",
           arena.copy(isHex ? fmt::format("{:x}", value.bits()) : fmt::format("{:o}", value.bits())),
           {},
           true};
@@ -121,9 +120,19 @@ Rendering renderReal(const Piece& piece, Value value, Arena& arena) {
   const double real = isBig ? 0 : value.kind() == Kind::Float ? value.asFloat() : value.asDouble();
   if (std::isnan(real)) return {{}, "NaN"};
   if (std::isinf(real)) return withSign(piece, real < 0, "Infinity", false);
+  int64_t places = piece.precision < 0 ? 6 : piece.precision;
+  if (const auto units = nearestUnits(std::abs(real), places);
+      units && !isBig && piece.conversion == 'f' && places > 0) {
+    // With a 1 before the fraction, which keeps its zeros and then gives way to the point.
+    const auto one = static_cast<int64_t>(kPowersOfTen[places]);
+    char* start = arena.allocate(2 * kLongestNumber);
+    char* point = printNumber(start, *units / one);
+    char* end = printNumber(point, *units % one + one);
+    *point = '.';
+    return withSign(piece, std::signbit(real), grouped(piece, {start, end}, arena));
+  }
   Decimal number = isBig ? Decimal::of(value.bytes()) : Decimal::of(real);
   const bool negative = std::exchange(number.negative, false) || std::signbit(real);
-  int64_t places = piece.precision < 0 ? 6 : piece.precision;
   if (piece.conversion == 'g') {
     places = std::max<int64_t>(places, 1) - 1;
     const int64_t power =
@@ -133,7 +142,7 @@ Rendering renderReal(const Piece& piece, Value value, Arena& arena) {
   }
   std::string text =
       piece.conversion == 'e' ? scientific(number, places) : number.rounded(places, Rounding::HalfUp).plainText();
-  if (piece.conversion == 'f' && places == 0 && piece.flags.contains('#')) text += '.';
+  if (piece.conversion == 'f' && places == 0 && piece.has('#')) text += '.';
   return withSign(piece, negative, grouped(piece, arena.copy(text), arena));
 }
 
@@ -196,8 +205,9 @@ JavaFormat::JavaFormat(std::string_view format) : text_(format), pieces_(1) {
       piece.argument = std::max(*takeCount(format), 1) - 1;
       takeLetter();
     }
-    while (!format.empty() && std::string_view("-#+ 0,(<").contains(format[0])) piece.flags += takeLetter();
-    if (!isIndexed) piece.argument = piece.flags.contains('<') ? previous : nextArgument++;
+    while (!format.empty() && std::string_view("-#+ 0,(<").contains(format[0]))
+      piece.flags |= uint32_t{1} << (takeLetter() - ' ');
+    if (!isIndexed) piece.argument = piece.has('<') ? previous : nextArgument++;
     previous = piece.argument;
     piece.width = takeCount(format).value_or(0);
     if (format.starts_with('.') && takeLetter()) piece.precision = takeCount(format).value_or(0);
@@ -226,8 +236,8 @@ void JavaFormat::format(std::span<const Value> arguments, const Zone& zone, Aren
     }
     const size_t padding =
         piece.width == 0 ? 0 : std::max<int64_t>(piece.width - prefix.size() - utf16Length(body) - suffix.size(), 0);
-    const bool padsRight = padding > 0 && piece.flags.contains('-');
-    const bool padsZeros = padding > 0 && !padsRight && isNumber && piece.flags.contains('0');
+    const bool padsRight = padding > 0 && piece.has('-');
+    const bool padsZeros = padding > 0 && !padsRight && isNumber && piece.has('0');
     if (!padsRight && !padsZeros) appendRepeated(' ', padding, out);
     out.append(prefix);
     if (padsZeros) appendRepeated('0', padding, out);

@@ -23,10 +23,12 @@ class JavaFormat {
     char conversion = 0;  // in lower case
     bool upperCase = false;
     size_t argument = 0;
-    std::string flags;
+    uint32_t flags = 0;  // a bit for each character from the space on
     int width = 0, precision = -1;
     char timeField = 0;
     std::optional<DatePattern> timePattern;
+
+    bool has(char flag) const { return (flags >> (flag - ' ') & 1) != 0; }
   };
 
   // Both fail the call where Java throws.
