@@ -8,6 +8,7 @@
 
 #include "diagnostics/error.h"
 #include "diagnostics/suggest.h"
+#include "system/ascii.h"
 
 namespace drover {
 namespace {
@@ -44,7 +45,7 @@ constexpr auto kPigNames = std::to_array<std::pair<std::string_view, std::string
     {"tuple", "struct<..>"},
 });
 
-bool inWord(unsigned char c) { return std::isalnum(c) || c == '_' || c >= 0x80; }
+bool inWord(char c) { return isWordCharacter(c) || (c & 0x80) != 0; }
 
 class TypeParser {
  public:
@@ -64,7 +65,7 @@ class TypeParser {
   }
 
   void skipSpace() {
-    while (!rest_.empty() && std::isspace(static_cast<unsigned char>(rest_.front()))) rest_.remove_prefix(1);
+    while (!rest_.empty() && isSpace(rest_.front())) rest_.remove_prefix(1);
   }
 
   bool take(char c) {
@@ -85,12 +86,6 @@ class TypeParser {
     std::string result(rest_.substr(0, length));
     rest_.remove_prefix(length);
     if (quoted) expect('`');
-    return result;
-  }
-
-  std::string lowerWord() {
-    std::string result = word();
-    for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     return result;
   }
 
@@ -136,7 +131,7 @@ class TypeParser {
 
   HiveType type(int depth) {
     if (depth > kMaxDepth) fail(fmt::format("more than {} levels", kMaxDepth));
-    const std::string name = lowerWord();
+    const std::string name = lowerCase(word());
     if (name.empty()) fail("expected a type's name");
     const auto known = std::ranges::find(kNames, name, &TypeName::name);
     if (known == kNames.end()) throw unknown(name);
@@ -149,7 +144,7 @@ class TypeParser {
       expect(')');
     } else if (result.kind == Kind::Double) {
       const auto before = rest_;
-      if (lowerWord() != "precision") rest_ = before;
+      if (lowerCase(word()) != "precision") rest_ = before;
     } else if (result.kind >= Kind::Array) {
       expect('<');
       if (result.kind == Kind::Struct) {

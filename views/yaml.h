@@ -21,10 +21,6 @@ struct YamlNode {
   std::string key;  // for an entry of a map
   std::string text;
   std::vector<YamlNode> children;
-
-  void fields(this auto& self, auto& visit) {
-    visit(self.kind, self.offset, self.keyOffset, self.key, self.text, self.children);
-  }
 };
 
 struct YamlFile {
