@@ -9,6 +9,8 @@
 
 namespace drover {
 
+class Json;
+
 enum class Status : uint8_t { Stale, Waiting, Transforming, Retrying, Materialized, Kept, NoData, Blocked, Failed };
 inline constexpr size_t kStatusCount = 9;
 
@@ -28,6 +30,7 @@ struct PartitionStatus {
   uint64_t bytes = 0;
 
   std::string name() const;
+  Json json() const;
 };
 
 // The object that `--json` prints: {"views": [..]}.

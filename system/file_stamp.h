@@ -15,7 +15,8 @@ namespace drover {
 struct FileFacts {
   uint64_t stamp = 0;  // stands for size, times and inode; never 0
   uint64_t size = 0;
-  int64_t changedAt = 0;  // nanoseconds since 1970
+  int64_t changedAt = 0;  // nanoseconds since 1970; a new link or mode counts
+  int64_t writtenAt = 0;
   bool isFolder = false;
   bool isRegular = false;
 

@@ -50,14 +50,6 @@ void addTerm(ValueSet& set, const View& view, const Parameter& parameter, std::s
   set.ranges.push_back(range);
 }
 
-bool overlap(const ValueSet& a, const ValueSet& b, ParameterType type) {
-  if (a.all || b.all) return true;
-  for (const auto& x : a.ranges) {
-    if (std::ranges::any_of(b.ranges, [&](const auto& y) { return x.first <= y.last && y.first <= x.last; })) return true;
-  }
-  return std::ranges::any_of(a.strings, [&](const auto& value) { return b.contains(type, value); });
-}
-
 Selection parseSelection(const View& view, const NamedViews& named, const Calendar& calendar, int64_t now) {
   Selection selection = Selection::whole(view);
   selection.byName = named.byName;
@@ -72,10 +64,6 @@ Selection parseSelection(const View& view, const NamedViews& named, const Calend
     ValueSet& set = selection.parts[i];
     set.all = false;
     for (const auto term : splitPattern(named.valueParts[i], ",")) addTerm(set, view, parameter, term, calendar, now);
-    if (!overlap(set, ValueSet::declaredBy(parameter, calendar, now), parameter.type)) {
-      throw Error(Fault::Definition, fmt::format("'{}' is outside the values that {} declares for '{}'",
-                                                 named.valueParts[i], view.name, parameter.name));
-    }
   }
   return selection;
 }

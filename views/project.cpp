@@ -9,6 +9,8 @@
 #include "system/ascii.h"
 #include "system/file_stamp.h"
 #include "system/parallel.h"
+#include "system/paths.h"
+#include "system/replace.h"
 #include "system/resources.h"
 #include "views/settings_reader.h"
 #include "views/view_links.h"

@@ -4,6 +4,7 @@
 
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
+#include "system/paths.h"
 #include "system/resources.h"
 #include "views/view_reader.h"
 
@@ -52,8 +53,7 @@ Yaml chooseEnvironment(const Yaml& environments, const std::string& name) {
 }
 
 Path readWarehouse(const Yaml& yaml, const Path& root, const Vars& vars) {
-  Path path = (root / (yaml ? expand(yaml, vars) : "warehouse")).lexically_normal();
-  if (!path.has_filename()) path = path.parent_path();
+  Path path = normalPath(root / (yaml ? expand(yaml, vars) : "warehouse"));
   if (isWithin(root, path) || isWithin(path, root / "views") || isWithin(path, root / ".drover")) {
     yaml.fail("the warehouse must be a folder of its own, apart from the definitions and the state");
   }

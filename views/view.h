@@ -52,6 +52,9 @@ struct FurtherOutput {
   const View* view = nullptr;
 };
 
+// The `${..}` of a script that mean something to us, each by the text in its braces.
+using References = std::vector<std::pair<std::string, Template>>;
+
 struct Check {
   enum class Kind : uint8_t { NotNull, Unique, MinRows, Sql };
 
@@ -59,6 +62,7 @@ struct Check {
   std::vector<std::string> columns;
   uint64_t rows = 0;
   std::shared_ptr<const SourceText> query;
+  References references;
   Span span;
 };
 
@@ -74,7 +78,7 @@ struct Transformation {
   std::shared_ptr<const SourceText> script;                  // for a copy, its globs, one a line
   Path scriptFile;                                           // absolute; empty if the script stands in the YAML
   std::vector<std::pair<std::string, Template>> settings;    // `configureWith`; a shell command's `env`
-  std::vector<std::pair<std::string, Template>> references;  // the `${..}` of the script that are ours
+  References references;
   std::vector<Located> dirsToDelete;
   std::vector<Located> from;
   Span span;
@@ -97,7 +101,7 @@ struct View {
   std::optional<Template> location;
   std::optional<Template> readyWhen;
 
-  std::vector<Dependency> dependencies;
+  std::vector<Dependency> dependencies;  // in the order of their names
   std::optional<Transformation> transformation;
   std::vector<FurtherOutput> outputs;
   const View* producer = nullptr;  // the view that lists this one in its `outputs`

@@ -190,6 +190,10 @@ void linkViews(Project& project) {
   });
   forEachView([&](View& view) {
     if (view.broken) return;
+    if (view.isSource() && !view.checks.empty() && project.problems.empty()) {
+      throw Error(Fault::Definition, "checks run on what a transformation writes, and this view has none",
+                  view.checks[0].span, "check delivered data in a view that copies it");
+    }
     for (auto& each : view.dependencies) locatingAt(each.span, [&] { linkDependency(each, view, project); });
   });
   findCycles(project);

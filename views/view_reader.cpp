@@ -58,6 +58,7 @@ class ViewReader {
     view_.layout = readLayout(yaml_["fields"], yaml_["storedAs"]);
     readParameters();
     for (const Yaml& entry : yaml_["dependsOn"].entries()) readDependency(entry);
+    std::ranges::sort(view_.dependencies, {}, &Dependency::name);
     for (const Yaml& entry : yaml_["outputs"].entries()) {
       claimName(entry);
       view_.outputs.push_back({entry.key(), constant(entry), entry.span()});
@@ -214,15 +215,17 @@ class ViewReader {
   }
 
   // Others may be the script's own parameters, or stand in a comment: its engine reports those that stay undefined.
-  void noteReferences(std::string_view script, Transformation& transformation) const {
+  References referencesOf(std::string_view script) const {
+ References references;
     for (const auto reference : referencesIn(script)) {
-      if (std::ranges::contains(transformation.references | std::views::keys, reference)) continue;
+      if (std::ranges::contains(references | std::views::keys, reference)) continue;
       try {
-        transformation.references.emplace_back(reference, Template::parseReference(reference, view_, project_.settings.vars));
+        references.emplace_back(reference, Template::parseReference(reference, view_, project_.settings.vars));
       } catch (const Error&) {
         continue;
       }
     }
+    return references;
   }
 
   void readCopy(const Yaml& yaml, Transformation& transformation) const {
@@ -267,7 +270,7 @@ class ViewReader {
       for (const Yaml& item : yaml["dirsToDelete"].items()) transformation.dirsToDelete.push_back({parse(item), item.span()});
     }
     readScript(yaml, kind == Kind::Pig ? "latin" : kind == Kind::Sql ? "query" : "command", transformation);
-    if (kind != Kind::Shell) noteReferences(transformation.script->text, transformation);
+    if (kind != Kind::Shell) transformation.references = referencesOf(transformation.script->text);
   }
 
   void readLocation() {
@@ -294,6 +297,7 @@ class ViewReader {
     } else if (entry.key() == "sql") {
       check.kind = Check::Kind::Sql;
       check.query = entry.embeddedSource();
+ check.references = referencesOf(check.query->text);
     } else {
       check.kind = entry.key() == "unique" ? Check::Kind::Unique : Check::Kind::NotNull;
       for (const Yaml& column : entry.items()) check.columns.push_back(readColumn(column));

@@ -1,0 +1,31 @@
+#include "scheduler/state/record.h"
+
+namespace drover {
+
+static void members(HiveType& t, auto& visit) { visit(t.kind, t.precision, t.scale, t.children, t.names); }
+static void members(TableField& f, auto& visit) { visit(f.name, f.type, f.isVolatile); }
+static void members(TableFormat& f, auto& visit) {
+  visit(f.kind, f.delimiter, f.header, f.nullAs, f.collectionDelimiter, f.mapKeyDelimiter, f.decimalMark, f.dateFormat,
+        f.timestampFormat);
+}
+static void members(TableLayout& l, auto& visit) { visit(l.fields, l.format); }
+
+std::string Reads::packed() const {
+  return paths.empty() && tables.empty() && sources.empty() && opened.empty() && written.empty() ? "" : pack(*this);
+}
+
+Reads Reads::from(std::string_view packed) { return packed.empty() ? Reads() : unpack<Reads>(packed); }
+
+std::vector<Input> unpackInputs(std::string_view packed) {
+  std::vector<Input> inputs;
+  for (Unpacker unpacker(packed); !unpacker.done();) unpacker(inputs.emplace_back());
+  return inputs;
+}
+
+std::string packLayout(const TableLayout& layout) { return pack(layout); }
+
+TableLayout unpackLayout(std::string_view packed) { return unpack<TableLayout>(packed); }
+
+Digest resultOfFiles(const Snapshot& files, Digest layout) { return hashOf(files.hash, layout); }
+
+}  // namespace drover

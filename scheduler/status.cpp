@@ -1,0 +1,48 @@
+#include "scheduler/status.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "system/json.h"
+#include "views/partition.h"
+
+namespace drover {
+namespace {
+
+constexpr std::array<std::string_view, kStatusCount> kNames = {
+    "stale", "waiting", "transforming", "retrying", "materialized", "kept", "nodata", "blocked", "failed"};
+
+}  // namespace
+
+std::string_view nameOf(Status status) { return kNames[static_cast<size_t>(status)]; }
+
+Status parseStatus(std::string_view name) {
+  const auto* const found = std::ranges::find(kNames, name);
+  if (found == kNames.end()) {
+    throw Error(Fault::Definition, fmt::format("unknown status '{}'", name), {},
+                fmt::format("a status is one of {}", fmt::join(kNames, ", ")));
+  }
+  return static_cast<Status>(found - kNames.begin());
+}
+
+std::string PartitionStatus::name() const { return partitionName(view, key); }
+
+Json PartitionStatus::json() const {
+  Json entry = Json::object({{"view", name()}, {"status", nameOf(status)}, {"ran", ran}, {"reason", reason}});
+  if (incomplete) entry.set("incomplete", true);
+  if (overdue) entry.set("overdue", true);
+  if (builtAt != 0) entry.set("builtAt", instantText(builtAt)).set("bytes", bytes);
+  if (rows >= 0) entry.set("rows", rows);
+  return entry;
+}
+
+std::string statusJson(const std::vector<PartitionStatus>& partitions) {
+  std::string out = R"({"views": [)";
+  for (const auto& partition : partitions) out.append(&partition == partitions.data() ? "\n" : ",\n") += partition.json().text();
+  return out + "\n]}\n";
+}
+
+}  // namespace drover

@@ -1,0 +1,1 @@
+drover_library(transformations views pig sql)
