@@ -4,17 +4,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <chrono>
 #include <csignal>
-#include <cstdio>
+#include <ctime>
 
-#include "app/cli/grunt.h"
 #include "app/cli/pig_flags.h"
+#include "app/cli/prompt.h"
+#include "app/cli/terminal.h"
 #include "engine/pig/session.h"
+#include "engine/pig/text/scanning.h"
 #include "system/ascii.h"
 #include "system/interrupt.h"
-#include "system/resources.h"
 
 namespace drover {
 namespace {
@@ -28,53 +27,6 @@ enum ExitCode {
   kScriptError = 6,
   kParameterError = 7,
   kUnexpected = 8
-};
-
-constexpr auto kQuietTime = std::chrono::milliseconds(300);  // before a progress bar appears
-constexpr int kBarWidth = 40;
-
-// Standard output and error, with a progress bar below them on a terminal.
-class Terminal {
- public:
-  Observer observer() {
-    Observer observer{.output = [this](std::string_view text) { write(text); },
-                      .log = [this](std::string_view message) { complain(fmt::format("{}\n", message)); },
-                      .cancelled = &interruptFlag()};
-    if (isatty(STDERR_FILENO) != 0) observer.progress = [this](double fraction) { draw(fraction); };
-    return observer;
-  }
-
-  void write(std::string_view text) {
-    clear();
-    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
-    if (errno != EPIPE) throw systemError("standard output");
-    readerLeft_ = true;
-    throw Error(Fault::Cancelled, "standard output was closed");
-  }
-
-  void complain(std::string_view text) {
-    clear();
-    std::fwrite(text.data(), 1, text.size(), stderr);
-  }
-
-  void clear() {
-    if (std::exchange(percent_, -1) >= 0) std::fputs("\r\x1b[K", stderr);
-    quietSince_ = std::chrono::steady_clock::now();
-  }
-
-  bool readerLeft() const { return readerLeft_; }
-
- private:
-  void draw(double fraction) {
-    const int percent = std::clamp(static_cast<int>(fraction * 100), 0, 100);
-    if (percent == percent_ || std::chrono::steady_clock::now() - quietSince_ < kQuietTime) return;
-    percent_ = percent;
-    fmt::print(stderr, "\r[{:<{}}] {:>3}%", std::string(percent * kBarWidth / 100, '#'), kBarWidth, percent);
-  }
-
-  int percent_ = -1;
-  std::chrono::steady_clock::time_point quietSince_ = std::chrono::steady_clock::now();
-  bool readerLeft_ = false;
 };
 
 std::string helpText() {
@@ -112,7 +64,10 @@ std::vector<std::string> completions(const pig::Session& session) {
 }
 
 void runGrunt(pig::Session& session, Terminal& terminal) {
-  GruntPrompt prompt([&] { return completions(session); });
+  const auto takesPaths = [](const std::string& word) {
+    return pig::isCommandWord(word) && word != "dump" && word != "describe" && word != "explain" && word != "illustrate";
+  };
+  Prompt prompt({"grunt", ".drover_pig_history", pig::isCompleteInput, [&] { return completions(session); }, takesPaths});
   while (session.interpreter() == nullptr || !session.interpreter()->hasQuit()) {
     terminal.clear();
     const auto text = prompt.read();
@@ -157,11 +112,7 @@ class PigProgram {
   void start(const Arguments& arguments) {
     using enum PigFlags::Action;
     std::signal(SIGPIPE, [](int) {});  // so that staging folders are still removed
-    setup_.settings = {.directory = arguments.directory,
-                       .zone = Zone::local(),
-                       .threads = availableCores(),
-                       .memory = availableMemory() / 2,
-                       .temporary = std::filesystem::temp_directory_path()};
+    setup_.settings = localSettings(arguments.directory);
     flags_ = readPigFlags(arguments, setup_);
     if (flags_.action == Help) return terminal_.write(helpText());
     if (flags_.action == Version)

@@ -1,4 +1,4 @@
-#include "app/cli/grunt.h"
+#include "app/cli/prompt.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "engine/pig/text/scanning.h"
+#include "system/ascii.h"
 #include "system/file.h"
 
 namespace drover {
@@ -32,7 +32,7 @@ std::vector<std::string> filesStartingWith(const std::string& prefix) {
 
 }  // namespace
 
-struct GruntPrompt::State {
+struct Prompt::State {
   static State& of(EditLine* editor) {
     void* state = nullptr;
     el_get(editor, EL_CLIENTDATA, &state);
@@ -43,13 +43,10 @@ struct GruntPrompt::State {
     const LineInfo* info = el_line(editor.get());
     const std::string line(info->buffer, info->cursor);
     const auto command = lowerCase(line.substr(0, line.find(' ')));
-    const bool namesAlias =
-        command == "dump" || command == "describe" || command == "explain" || command == "illustrate";
-    const bool isPath =
-        std::ranges::count(line, '\'') % 2 == 1 || (line.contains(' ') && pig::isCommandWord(command) && !namesAlias);
+    const bool isPath = std::ranges::count(line, '\'') % 2 == 1 || (line.contains(' ') && options.takesPaths && options.takesPaths(command));
     const auto typed = line.substr(line.find_last_of(isPath ? " '" : " \t=,.(){}[]+-*/%;<>!?#") + 1);
     std::set<std::string> matches;
-    for (const auto& word : isPath ? filesStartingWith(typed) : words()) {
+    for (const auto& word : isPath ? filesStartingWith(typed) : options.words()) {
       if (word.starts_with(typed)) matches.insert(word);
     }
     if (matches.empty()) return CC_REFRESH_BEEP;
@@ -61,21 +58,21 @@ struct GruntPrompt::State {
     return CC_REDISPLAY;
   }
 
-  std::function<std::vector<std::string>()> words;
+  PromptOptions options;
   std::unique_ptr<History, void (*)(History*)> past{history_init(), history_end};
   std::unique_ptr<EditLine, void (*)(EditLine*)> editor{el_init("drover", stdin, stdout, stderr), el_end};
   std::string historyFile;
   std::string prompt;
 };
 
-GruntPrompt::GruntPrompt(std::function<std::vector<std::string>()> words) {
+Prompt::Prompt(PromptOptions options) {
   std::setlocale(LC_CTYPE, "");
-  state_ = std::make_unique<State>(std::move(words));
+  state_ = std::make_unique<State>(std::move(options));
   HistEvent event;
   history(state_->past.get(), &event, H_SETSIZE, kHistoryEntries);
   history(state_->past.get(), &event, H_SETUNIQUE, 1);
   if (const char* home = std::getenv("HOME")) {
-    state_->historyFile = Path(home) / ".drover_pig_history";
+    state_->historyFile = Path(home) / state_->options.historyFile;
     history(state_->past.get(), &event, H_LOAD, state_->historyFile.c_str());
   }
   EditLine* editor = state_->editor.get();
@@ -91,9 +88,9 @@ GruntPrompt::GruntPrompt(std::function<std::vector<std::string>()> words) {
   el_source(editor, nullptr);
 }
 
-GruntPrompt::~GruntPrompt() = default;
+Prompt::~Prompt() = default;
 
-std::optional<std::string> GruntPrompt::read() {
+std::optional<std::string> Prompt::read() {
   // While waiting, Ctrl-C must end the read, and the other signals the program.
   struct sigaction wakes = {}, ends = {}, oldInterrupt = {}, oldEnd = {}, oldHangUp = {};
   wakes.sa_handler = [](int) {};
@@ -103,7 +100,7 @@ std::optional<std::string> GruntPrompt::read() {
   sigaction(SIGHUP, &ends, &oldHangUp);
   std::optional<std::string> text = "";
   do {
-    state_->prompt = text->empty() ? "grunt> " : ">> ";
+    state_->prompt = text->empty() ? state_->options.name + "> " : ">> ";
     int length = 0;
     errno = 0;
     const char* line = el_gets(state_->editor.get(), &length);
@@ -113,7 +110,7 @@ std::optional<std::string> GruntPrompt::read() {
       break;
     }
     *text += line;
-  } while (!pig::isCompleteInput(*text));
+  } while (!state_->options.isComplete(*text));
   sigaction(SIGINT, &oldInterrupt, nullptr);
   sigaction(SIGTERM, &oldEnd, nullptr);
   sigaction(SIGHUP, &oldHangUp, nullptr);
