@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/runtime/context.h"
+#include "engine/storage/storage.h"
 #include "engine/tables/catalog.h"
 
 namespace drover {
@@ -40,6 +41,15 @@ class RowCollector : public RowReceiver {
   size_t offset_;
   size_t seen_ = 0;
 };
+
+// Each of the fields, as sendRows and SQL take them.
+std::vector<ScanColumn> columnsAsText(const std::vector<TableField>& fields);
+
+enum class Nesting { Json, Pig };  // how arrays, maps and structs are spelled
+
+// Gives one whole result. The source has a column for each field, with timestamps as text, or else one open tuple.
+void sendRows(Source& source, const std::vector<TableField>& fields, Nesting nesting, Context& context,
+              RowReceiver& receiver);
 
 // Gives the rows of all the table's partitions in order, each with the values of its partition fields at the end.
 void readTable(const Table& table, Context& context, RowReceiver& receiver);
