@@ -66,4 +66,18 @@ class SqlRunner {
   std::unique_ptr<State> state_;
 };
 
+// Runs a script piece by piece, as it is typed: temporary tables, macros and settings stay. `setup` must outlive it.
+class SqlShell {
+ public:
+  explicit SqlShell(const JobSetup& setup);
+  ~SqlShell();
+
+  static bool isComplete(const std::string& text);  // it ends in a semicolon, or holds no statement
+  void run(const SqlScript& script, RowReceiver& rows);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 }  // namespace drover
