@@ -1,1 +1,1 @@
-drover_library(import tables database)
+drover_library(import tables)

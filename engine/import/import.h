@@ -1,6 +1,7 @@
 // Makes a table of a data file, as people and spreadsheets save them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ enum class DateOrder { DayFirst, MonthFirst };
 struct ImportOptions {
   Path file;
   std::vector<std::string> columns;  // "name" or "name:type", one for each column
+  std::string encoding;  // as iconv names it; empty: UTF-8
   std::optional<std::string> delimiter;
   std::optional<bool> header;
   std::optional<char> decimalMark;
@@ -25,6 +27,7 @@ struct ImportOptions {
 struct ImportPreview {
   TableLayout layout;
   std::vector<std::vector<std::optional<std::string>>> rows;  // the first few, as the table has them
+  uint64_t rowCount = 0;
   std::vector<std::string> notes;                             // what was left out, respelled, or left as text and why
 };
 
