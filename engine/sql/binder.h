@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/sql/path_search.h"
+#include "engine/sql/references.h"
 #include "engine/sql/results.h"
 #include "engine/sql/statements.h"
 
