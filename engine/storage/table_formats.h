@@ -22,6 +22,12 @@ std::unique_ptr<Source> scanTable(const std::vector<Path>& files, const TableLay
 // types; a value that does not fit is an error. Without fields, the layout has tableFields() of the rows.
 std::unique_ptr<Sink> writeTable(const StoreRequest& request, const TableLayout& layout, Context& context);
 
+// Converts rows of type `row` to pigRowType(fields) as writeTable does, and passes them on.
+std::unique_ptr<Sink> convertRows(std::unique_ptr<Sink> sink, const Type& row, const std::vector<TableField>& fields);
+
+// Throws a Fault::Definition error without a span if no value of this type can go into the field.
+void checkConvertible(const Type& type, const TableField& field);
+
 // The fields that a Parquet or ORC file declares.
 std::vector<TableField> fieldsOfFile(const Path& file, TableFormat::Kind format, Context& context);
 
