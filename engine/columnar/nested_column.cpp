@@ -14,22 +14,6 @@ namespace {
 
 using Hive = HiveType::Kind;
 
-// Of the types that both forms hold alike.
-std::optional<Kind> plainKind(Hive kind) {
-  switch (kind) {
-    case Hive::Boolean: return Kind::Boolean;
-    case Hive::TinyInt:
-    case Hive::SmallInt:
-    case Hive::Int: return Kind::Int;
-    case Hive::BigInt: return Kind::Long;
-    case Hive::Float: return Kind::Float;
-    case Hive::Double: return Kind::Double;
-    case Hive::String: return Kind::CharArray;
-    case Hive::Binary: return Kind::Bytes;
-    default: return std::nullopt;
-  }
-}
-
 template <class T>
 T require(std::optional<T> converted, Value value, const HiveType& type) {
   if (converted) return *converted;
@@ -133,6 +117,21 @@ Column putContainersTogether(const NestedColumn& column, const HiveType& type, T
 }
 
 }  // namespace
+
+std::optional<Kind> plainKind(Hive kind) {
+  switch (kind) {
+    case Hive::Boolean: return Kind::Boolean;
+    case Hive::TinyInt:
+    case Hive::SmallInt:
+    case Hive::Int: return Kind::Int;
+    case Hive::BigInt: return Kind::Long;
+    case Hive::Float: return Kind::Float;
+    case Hive::Double: return Kind::Double;
+    case Hive::String: return Kind::CharArray;
+    case Hive::Binary: return Kind::Bytes;
+    default: return std::nullopt;
+  }
+}
 
 NestedColumn takeApart(const Column& column, size_t rows, const HiveType& type, Arena& arena) {
   if (plainKind(type.kind) == column.kind) return {rows, column.nulls, column.data};

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "engine/columnar/scalars.h"
@@ -46,6 +47,9 @@ struct NestedColumn {
     data = values;
   }
 };
+
+// Of the types that both forms hold alike.
+std::optional<Kind> plainKind(HiveType::Kind kind);
 
 // engine/storage/table_types.h says how our columns hold each type. Results may point into the argument.
 // The ranges that `takeApart` makes follow each other.

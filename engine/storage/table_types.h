@@ -19,6 +19,7 @@ namespace drover {
 
 Type pigType(const HiveType& type, Timestamps timestamps = Timestamps::AsDateTime);
 Type pigRowType(const std::vector<TableField>& fields, Timestamps timestamps = Timestamps::AsDateTime);
+HiveType structOf(const std::vector<TableField>& fields);
 
 // A bytearray becomes a string, a biginteger decimal(38,0) and a bigdecimal decimal(38,18). A tuple of unknown width,
 // and a bag of such, become a string as well.
