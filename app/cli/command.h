@@ -32,7 +32,7 @@ struct Arguments {
 
 struct Command {
   std::string name;
-  std::string summary;
+  std::string summary;   // empty: the program runs this command for itself, and --help leaves it out
   std::string examples;  // shown under --help
   std::vector<Option> options;
   std::function<int(const Arguments&)> run;  // gives the exit status, or throws an Error
@@ -40,6 +40,9 @@ struct Command {
 };
 
 std::vector<Command> allCommands();
+
+// What `work` gives or, after a complaint, the exit status for what it throws.
+int exitStatusOf(const std::function<int()>& work, const std::function<void(std::string_view)>& complain);
 
 int runCommandLine(std::vector<std::string> words);
 

@@ -44,7 +44,9 @@ int dispatch(std::vector<std::string> words) {
     if (command->parsesItself) words.resize(position + 1);
   } else if (position < words.size()) {
     std::vector<std::string> names;
-    for (const auto& known : commands) names.push_back(known.name);
+    for (const auto& known : commands) {
+      if (!known.summary.empty()) names.push_back(known.name);
+    }
     const auto hint = didYouMean(words[position], names);
     throw Error(Fault::Definition, "unknown command '" + words[position] + "'", {},
                 hint.empty() ? "`drover --help` lists the commands" : hint);
@@ -58,6 +60,7 @@ int dispatch(std::vector<std::string> words) {
   app.fallthrough();
   for (const auto& each : commands) {
     auto* subcommand = app.add_subcommand(each.name, each.summary)->footer(each.examples);
+    if (each.summary.empty()) subcommand->group("");
     for (const auto& option : each.options) declare(*subcommand, option);
   }
   try {
@@ -92,6 +95,18 @@ std::optional<std::string> Arguments::get(std::string_view key) const {
   return found == given.end() ? std::nullopt : std::optional(found->second.back());
 }
 
+int exitStatusOf(const std::function<int()>& work, const std::function<void(std::string_view)>& complain) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    complain(error.render());
+    return error.fault() == Fault::Definition ? kBadUsage : kFailed;
+  } catch (const std::exception& error) {
+    complain(fmt::format("error: {}\n", error.what()));
+    return kFailed;
+  }
+}
+
 int runCommandLine(std::vector<std::string> words) {
   // A link named `pig` stands in for Apache's program.
   if (!words.empty() && Path(words.front()).filename() == "pig") {
@@ -99,15 +114,8 @@ int runCommandLine(std::vector<std::string> words) {
   } else if (!words.empty()) {
     words.erase(words.begin());
   }
-  try {
-    return dispatch(std::move(words));
-  } catch (const Error& error) {
-    fmt::print(stderr, "{}", error.render());
-    return error.fault() == Fault::Definition ? kBadUsage : kFailed;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return kFailed;
-  }
+  return exitStatusOf([&] { return dispatch(std::move(words)); },
+                      [](std::string_view text) { fmt::print(stderr, "{}", text); });
 }
 
 }  // namespace drover

@@ -57,6 +57,14 @@ std::vector<ColumnLineage> Interpreter::trace(const Statement& statement) {
   return traceColumns(traced, fieldNames(shapeOf(*query).fields), tables, statement.names, session_, context_);
 }
 
+QuerySketch Interpreter::sketch(const Statement& statement) {
+  const auto query = binder_.bindQuery(statement, Purpose::Inspect, Sums::AsDecimal);
+  if (!query) return {};
+  SqlBuilder sql(statement.span);
+  sql << "EXPLAIN (FORMAT json)" << binder_.bind(statement, Purpose::Explain);
+  return {query->fields, *collectRows(session_, sql, context_).rows.back().back()};
+}
+
 void Interpreter::store(const TypedQuery& query, const Destination& destination, const Step& step) {
   if (!step.runs()) return;
   const auto sink = destination.open(isOrdered(step.statement.query));

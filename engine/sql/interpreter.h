@@ -18,6 +18,7 @@ class Interpreter {
   void execute(const Statement& statement, Purpose purpose, RowReceiver* rows);
 
   std::vector<ColumnLineage> trace(const Statement& statement);
+  QuerySketch sketch(const Statement& statement);
 
   const Destinations& destinations() const { return destinations_; }
   bool bindsAnOutput() const { return bindsAnOutput_; }

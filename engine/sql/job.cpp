@@ -40,6 +40,19 @@ void addFacts(const Statement& statement, const Settings& settings, ScriptFacts&
   }
 }
 
+template <class Finding>
+Finding ofLastQuery(const SqlScript& script, Interpreter& interpreter, Finding (Interpreter::*examine)(const Statement&)) {
+  Finding finding;
+  for (const Statement& statement : parse(script)) {
+    if (std::holds_alternative<Native>(statement.action)) {
+      interpreter.execute(statement, Purpose::Inspect, nullptr);
+    } else if (!statement.query.empty()) {
+      finding = (interpreter.*examine)(statement);
+    }
+  }
+  return finding;
+}
+
 }  // namespace
 
 ScriptFacts outlineSql(const SqlScript& script, const Settings& settings) {
@@ -88,15 +101,12 @@ JobReport SqlRunner::run(const SqlScript& script, const JobSetup& setup, RowRece
 
 std::vector<ColumnLineage> SqlRunner::lineage(const SqlScript& script, const JobSetup& setup) {
   Interpreter interpreter(state_->engineFor(setup.settings), setup);
-  std::vector<ColumnLineage> columns;
-  for (const Statement& statement : parse(script)) {
-    if (std::holds_alternative<Native>(statement.action)) {
-      interpreter.execute(statement, Purpose::Inspect, nullptr);
-    } else if (!statement.query.empty()) {
-      columns = interpreter.trace(statement);
-    }
-  }
-  return columns;
+  return ofLastQuery(script, interpreter, &Interpreter::trace);
+}
+
+QuerySketch SqlRunner::sketch(const SqlScript& script, const JobSetup& setup) {
+  Interpreter interpreter(state_->engineFor(setup.settings), setup);
+  return ofLastQuery(script, interpreter, &Interpreter::sketch);
 }
 
 struct SqlShell::State {

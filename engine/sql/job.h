@@ -45,6 +45,12 @@ struct ColumnLineage {
   std::vector<ColumnOrigin> origins;  // the columns that its values are computed from
 };
 
+// A query's result and plan.
+struct QuerySketch {
+  std::vector<TableField> columns;
+  std::string planJson;  // DuckDB's; empty if there is no query, or its columns depend on data
+};
+
 // Keep one for many scripts: it holds on to DuckDB. Every call throws an Error that points into the script.
 class SqlRunner {
  public:
@@ -60,6 +66,7 @@ class SqlRunner {
 
   // For each column of the script's last query.
   std::vector<ColumnLineage> lineage(const SqlScript& script, const JobSetup& setup);
+  QuerySketch sketch(const SqlScript& script, const JobSetup& setup);  // of the same; it runs nothing either
 
  private:
   struct State;
