@@ -38,12 +38,7 @@ std::string describeSite(const HostedFunction& hosted, const CallSite& site, boo
   std::vector<Field> fields;
   for (const Argument& argument : site.arguments) fields.push_back({argument.name, argument.type});
   spread ? message.put(Value()) : message.putFields(fields);
-  const size_t properties = message.open(Kind::Map);
-  for (const auto& [name, value] : site.settings.properties) {
-    message.putText(name);
-    message.putText(value);
-  }
-  message.close(properties);
+  message.putProperties(site.settings.properties);
   message.putText(site.settings.zone.name());
   return std::string(message.view());
 }

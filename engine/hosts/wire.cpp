@@ -29,6 +29,15 @@ void Message::putTexts(std::span<const std::string> texts) {
   close(start);
 }
 
+void Message::putProperties(const Properties& properties) {
+  const size_t start = open(Kind::Map);
+  for (const auto& [name, value] : properties) {
+    putText(name);
+    putText(value);
+  }
+  close(start);
+}
+
 void Message::putFields(const std::vector<Field>& fields) {
   const size_t all = open(Kind::Tuple);
   for (const auto& [name, type] : fields) {

@@ -24,6 +24,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/runtime/context.h"
 #include "engine/values/column.h"
 
 namespace drover::hosts {
@@ -35,6 +36,7 @@ class Message : public ValueWriter {
   void putText(std::string_view text) { put(Kind::CharArray, text); }
   void putNumber(size_t number) { put(Value(static_cast<int32_t>(number))); }
   void putTexts(std::span<const std::string> texts);  // as a tuple
+  void putProperties(const Properties& properties);
   void putFields(const std::vector<Field>& fields);
   void putColumn(const Column& column, size_t rows);
 };
