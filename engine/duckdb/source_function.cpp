@@ -130,7 +130,7 @@ SourceFunction::SourceFunction(const Connection& connection) {
 std::string SourceFunction::add(Input input) {
   const std::scoped_lock lock(mutex_);
   inputs_.push_back(std::make_shared<const Input>(std::move(input)));
-  return fmt::format("{}({})", kName, inputs_.size() - 1);
+  return fmt::format("{}({}::UBIGINT)", kName, inputs_.size() - 1);
 }
 
 void SourceFunction::clear() {

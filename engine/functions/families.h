@@ -5,25 +5,25 @@
 
 namespace drover {
 
-void addAggregates(Table& table);
-void addStrings(Table& table);
-void addPatterns(Table& table);
-void addMath(Table& table);
-void addDateTimes(Table& table);
-void addCollections(Table& table);
+void addAggregates(FunctionTable& table);
+void addStrings(FunctionTable& table);
+void addPatterns(FunctionTable& table);
+void addMath(FunctionTable& table);
+void addDateTimes(FunctionTable& table);
+void addCollections(FunctionTable& table);
 
 // Each of these enters its own packages.
-void addLookups(Table& table);
-void addPiggybankText(Table& table);
-void addPiggybankMath(Table& table);
-void addPiggybankDateTimes(Table& table);
-void addPiggybankBags(Table& table);
-void addPiggybankXml(Table& table);
-void addDataFuBags(Table& table);
-void addDataFuKeyedBags(Table& table);
-void addDataFuStatistics(Table& table);
-void addDataFuSampling(Table& table);
-void addDataFuScalars(Table& table);
+void addLookups(FunctionTable& table);
+void addPiggybankText(FunctionTable& table);
+void addPiggybankMath(FunctionTable& table);
+void addPiggybankDateTimes(FunctionTable& table);
+void addPiggybankBags(FunctionTable& table);
+void addPiggybankXml(FunctionTable& table);
+void addDataFuBags(FunctionTable& table);
+void addDataFuKeyedBags(FunctionTable& table);
+void addDataFuStatistics(FunctionTable& table);
+void addDataFuSampling(FunctionTable& table);
+void addDataFuScalars(FunctionTable& table);
 
 inline std::string piggybankPackage(std::string_view rest) {
   return "org.apache.pig.piggybank.evaluation" + std::string(rest);

@@ -13,7 +13,7 @@
 namespace drover {
 namespace {
 
-std::string signaturesOf(const Table::Entry& entry) {
+std::string signaturesOf(const FunctionTable::Entry& entry) {
   std::string text;
   for (const auto& overload : entry.overloads) text += (text.empty() ? "" : " or ") + overload.signature;
   return text;
@@ -37,11 +37,11 @@ KernelFactory namingFailures(KernelFactory factory, const std::string& function)
   };
 }
 
-Error mismatch(const Table::Entry& entry, const CallSite& site) {
+Error mismatch(const FunctionTable::Entry& entry, const CallSite& site) {
   std::vector<std::string> given;
   for (const auto& argument : site.arguments) given.push_back(argument.spread ? "*" : argument.type.describe());
   std::vector<std::string_view> taken;
-  for (const std::string_view signature : entry.overloads | std::views::transform(&Table::Overload::signature)) {
+  for (const std::string_view signature : entry.overloads | std::views::transform(&FunctionTable::Overload::signature)) {
     taken.push_back(signature.substr(0, signature.find(" -> ")));
   }
   const bool wantsBag = taken[0].contains("bag") || taken[0].contains('{');
@@ -52,11 +52,11 @@ Error mismatch(const Table::Entry& entry, const CallSite& site) {
           fmt::format("it takes {}{}", fmt::join(taken, " or "), wantsBag && !hasBag ? "; GROUP makes bags" : "")};
 }
 
-Binding bindEntry(const Table::Entry& entry, const CallSite& site) {
+Binding bindEntry(const FunctionTable::Entry& entry, const CallSite& site) {
   if (entry.overloads.empty()) {
     throw Error(Fault::Definition, fmt::format("{} is not supported", entry.name), {}, entry.summary);
   }
-  const Table::Overload* best = nullptr;
+  const FunctionTable::Overload* best = nullptr;
   Fit fit;
   for (const auto& overload : entry.overloads) {
     auto candidate = fitSignature(overload.signature, site.arguments);
@@ -75,8 +75,8 @@ Binding bindEntry(const Table::Entry& entry, const CallSite& site) {
   return binding;
 }
 
-Table makeTable() {
-  Table table;
+FunctionTable makeTable() {
+  FunctionTable table;
   table.enterPackage(std::string(kBuiltInPackage));
   for (const auto add : {addAggregates, addStrings, addPatterns, addMath, addDateTimes, addCollections}) add(table);
   for (const auto* name : {"HiveUDF", "HiveUDAF", "HiveUDTF"}) {
@@ -111,8 +111,8 @@ const Function* findInPackage(std::string_view package, std::string_view name) {
 
 }  // namespace
 
-const Table& functionTable() {
-  static const Table table = makeTable();
+const FunctionTable& functionTable() {
+  static const FunctionTable table = makeTable();
   return table;
 }
 

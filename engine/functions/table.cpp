@@ -58,25 +58,25 @@ void failAssertion(std::string_view message) {
   failCall(fmt::format("assertion violated{}{}", message.empty() ? "" : ": ", message));
 }
 
-void Table::add(std::string_view name, std::string_view signature, std::string_view summary, RowFunction function) {
+void FunctionTable::add(std::string_view name, std::string_view signature, std::string_view summary, RowFunction function) {
   entries_.push_back({package_, std::string(name), std::string(summary)});
   overload(signature, std::move(function));
 }
 
-void Table::add(std::string_view name, std::string_view signature, std::string_view summary, Setup function) {
+void FunctionTable::add(std::string_view name, std::string_view signature, std::string_view summary, Setup function) {
   entries_.push_back({package_, std::string(name), std::string(summary)});
   overload(signature, std::move(function));
 }
 
-void Table::overload(std::string_view signature, RowFunction function) {
+void FunctionTable::overload(std::string_view signature, RowFunction function) {
   entries_.back().overloads.push_back({std::string(signature), std::move(function), {}});
 }
 
-void Table::overload(std::string_view signature, Setup function) {
+void FunctionTable::overload(std::string_view signature, Setup function) {
   entries_.back().overloads.push_back({std::string(signature), {}, std::move(function)});
 }
 
-void Table::alias(std::string_view name, std::string_view original) {
+void FunctionTable::alias(std::string_view name, std::string_view original) {
   const auto found = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& entry) {
     return entry.name == original && (entry.package == package_ || entry.package == kBuiltInPackage);
   });
@@ -84,7 +84,7 @@ void Table::alias(std::string_view name, std::string_view original) {
   found->aliases.push_back(fmt::format("{}.{}", package_, name));
 }
 
-void Table::refuse(std::string_view name, std::string_view reason) {
+void FunctionTable::refuse(std::string_view name, std::string_view reason) {
   entries_.push_back({package_, std::string(name), std::string(reason)});
 }
 

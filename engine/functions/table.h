@@ -38,7 +38,7 @@ struct Call {
 [[noreturn]] void failCall(std::string message, std::string hint = {});
 [[noreturn]] void failAssertion(std::string_view message);
 
-class Table {
+class FunctionTable {
  public:
   using Setup = std::function<RowFunction(const Call&)>;
 
@@ -77,6 +77,6 @@ class Table {
 
 constexpr std::string_view kBuiltInPackage = "org.apache.pig.builtin";
 
-const Table& functionTable();
+const FunctionTable& functionTable();
 
 }  // namespace drover

@@ -11,7 +11,7 @@
 namespace drover {
 namespace {
 
-Table::Setup folding(Aggregate aggregate) {
+FunctionTable::Setup folding(Aggregate aggregate) {
   return [aggregate](const Call& call) -> RowFunction {
     call.binding.aggregate = aggregate;
     return [empty = Fold(aggregate, call.type(0).member().fieldType(0).kind())](Row& row) {
@@ -23,7 +23,7 @@ Table::Setup folding(Aggregate aggregate) {
 }
 
 // The function for every type, and then one for each type alone, such as IntSum.
-void addFold(Table& table, std::string_view name, std::string_view suffix, Aggregate aggregate,
+void addFold(FunctionTable& table, std::string_view name, std::string_view suffix, Aggregate aggregate,
              std::string_view summary) {
   static constexpr std::pair<Kind, std::string_view> kPrefixes[] = {{Kind::Int, "Int"},
                                                                     {Kind::Long, "Long"},
@@ -95,7 +95,7 @@ double correlation(Members xs, Members ys) {
   return covariance(xs, ys) / (std::sqrt(covariance(xs, xs)) * std::sqrt(covariance(ys, ys)));
 }
 
-Table::Setup forEachPair(double (*measure)(Members, Members)) {
+FunctionTable::Setup forEachPair(double (*measure)(Members, Members)) {
   return [measure](const Call& call) -> RowFunction {
     std::vector<std::string> names;
     for (size_t i = 0; i < call.size(); ++i) names.push_back(call.option(i, fmt::format("var{}", i)));
@@ -113,7 +113,7 @@ Table::Setup forEachPair(double (*measure)(Members, Members)) {
 
 }  // namespace
 
-void addAggregates(Table& table) {
+void addAggregates(FunctionTable& table) {
   table.add("COUNT", "(rows: bag) -> long", "Counts the tuples whose first field is not null.", [](const Call& call) {
     call.binding.aggregate = Aggregate::Count;
     return [](Row& row) {

@@ -148,7 +148,7 @@ RowFunction bagToTuple(const Call& call) {
   };
 }
 
-Table::Setup mapValues(bool distinct) {
+FunctionTable::Setup mapValues(bool distinct) {
   return [distinct](const Call& call) -> RowFunction {
     call.returns(bagOf({{{}, call.type(0).member()}}));
     return [distinct](Row& row) {
@@ -199,7 +199,7 @@ RowFunction pluckTuple(const Call& call) {
 }
 
 // One tuple for each choice of dimensions to blank: any of them for a cube, those at the end for a roll-up.
-Table::Setup dimensions(bool isCube) {
+FunctionTable::Setup dimensions(bool isCube) {
   return [isCube](const Call& call) -> RowFunction {
     if (!call.spreads()) call.returns("dimensions", bagOf(call.fields()));
     const auto marker = call.options().empty() ? Constant() : Constant(Value::text(call.options()[0]));
@@ -231,7 +231,7 @@ RowFunction assertion(const Call& call) {
 
 }  // namespace
 
-void addCollections(Table& table) {
+void addCollections(FunctionTable& table) {
   table.add("TOTUPLE", "([fields: any?..]) -> tuple", "A tuple of the arguments.", toTuple);
   table.add("TOBAG", "([members: any?..]) -> bag", "A bag of the arguments, each in a tuple unless it is one.", toBag);
   table.add("TOMAP", "([keys_and_values: any?..]) -> map",

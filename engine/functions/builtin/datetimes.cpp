@@ -54,7 +54,7 @@ RowFunction toPattern(const Call& call) {
   };
 }
 
-Table::Setup shifting(int sign) {
+FunctionTable::Setup shifting(int sign) {
   return [sign](const Call& call) -> RowFunction {
     Cached<Period> periods;
     if (const auto period = call.constant(1)) periods(*period);
@@ -70,13 +70,13 @@ RowFunction currentTime(const Call& call) {
   return [millis](Row& row) { return DateTime{millis, row.zone()}; };
 }
 
-void addField(Table& table, std::string_view name, std::string_view summary, int32_t (*field)(const WallTime&)) {
+void addField(FunctionTable& table, std::string_view name, std::string_view summary, int32_t (*field)(const WallTime&)) {
   table.add(name, "(time: datetime) -> int", summary, [field](Row& row) { return field(WallTime(row.time(0))); });
 }
 
 }  // namespace
 
-void addDateTimes(Table& table) {
+void addDateTimes(FunctionTable& table) {
   table.add("ToDate", "(milliseconds: long) -> datetime",
             "From milliseconds since 1970, ISO 8601 text, or text of a Joda-Time pattern. Text that does not parse "
             "fails the job.",

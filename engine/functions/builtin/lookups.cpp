@@ -143,7 +143,7 @@ RowFunction lookUpInFiles(const Call& call) {
 
 }  // namespace
 
-void addLookups(Table& table) {
+void addLookups(FunctionTable& table) {
   table.enterPackage(std::string(kBuiltInPackage));
   table.add("BuildBloom", "(keys: bag) -> bytearray",
             "A Bloom filter to store. `DEFINE` takes a hash name, the number of keys and the rate of false positives; "

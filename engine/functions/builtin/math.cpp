@@ -56,7 +56,7 @@ struct Variant {
   RowFunction function;
 };
 
-void addVariants(Table& table, std::string_view name, std::string_view summary,
+void addVariants(FunctionTable& table, std::string_view name, std::string_view summary,
                  std::initializer_list<Variant> variants) {
   table.add(name, variants.begin()->signature, summary, variants.begin()->function);
   for (const Variant& variant : std::span(variants).subspan(1)) table.overload(variant.signature, variant.function);
@@ -81,7 +81,7 @@ RowFunction uniqueId(const Call& call) {
 
 }  // namespace
 
-void addMath(Table& table) {
+void addMath(FunctionTable& table) {
   addVariants(table, "ABS", "The absolute value. That of the least int or long is itself.",
               {{"DoubleAbs", "(x: double) -> double", [](Row& row) { return absolute<double>(row); }},
                {"IntAbs", "(x: int) -> int", [](Row& row) { return absolute<int32_t>(row); }},

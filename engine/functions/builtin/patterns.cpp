@@ -89,7 +89,7 @@ RowFunction splitting(const Call& call) {
 
 }  // namespace
 
-void addPatterns(Table& table) {
+void addPatterns(FunctionTable& table) {
   table.add("MATCHES", "(text: chararray, pattern: chararray) -> boolean",
             "The operator `text MATCHES pattern`: whether the whole text matches.", matches);
   table.add("REGEX_EXTRACT", "(text: chararray, pattern: chararray, group: int) -> chararray",

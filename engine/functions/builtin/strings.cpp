@@ -82,7 +82,7 @@ RowFunction sprintf(const Call& call) {
 
 }  // namespace
 
-void addStrings(Table& table) {
+void addStrings(FunctionTable& table) {
   constexpr std::string_view kTextToText = "(text: chararray) -> chararray";
   table.add("UPPER", kTextToText, "In upper case, by Unicode's rules.",
             [](Row& row) { return changeCase(row.text(0), LetterCase::Upper, row.arena); });

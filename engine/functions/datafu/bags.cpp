@@ -12,7 +12,7 @@
 namespace drover {
 namespace {
 
-Table::Setup keepingType(RowFunction function) {
+FunctionTable::Setup keepingType(RowFunction function) {
   return [function = std::move(function)](const Call& call) {
     call.returns(call.name(0), call.type(0));
     return function;
@@ -57,7 +57,7 @@ RowFunction split(const Call& call) {
   };
 }
 
-Table::Setup enumerating(bool backwards) {
+FunctionTable::Setup enumerating(bool backwards) {
   return [backwards](const Call& call) -> RowFunction {
     call.returns(bagWithFields(call, {{"i", Kind::Long}}));
     return [backwards, first = static_cast<uint64_t>(call.whole(0, 0))](Row& row) {
@@ -153,7 +153,7 @@ RowFunction countSessions(const Call& call) {
 
 }  // namespace
 
-void addDataFuBags(Table& table) {
+void addDataFuBags(FunctionTable& table) {
   table.enterPackage("datafu.pig.bags");
   table.add("AppendToBag", "(rows: bag, row: tuple) -> bag", "With the tuple at its end.", keepingType([](Row& row) {
               row.out.append(row.text(0));

@@ -209,7 +209,7 @@ RowFunction setIntersection(const Call& call) {
 
 }  // namespace
 
-void addDataFuKeyedBags(Table& table) {
+void addDataFuKeyedBags(FunctionTable& table) {
   table.enterPackage("datafu.pig.bags");
   table.add("CountEach", "(rows: bag) -> bag",
             "Each distinct tuple and its count; with `DEFINE`'s `'flatten'`, its fields and the count.", countEach);

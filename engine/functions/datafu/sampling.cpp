@@ -83,7 +83,7 @@ RowFunction sampleByKey(const Call& call) {
 
 }  // namespace
 
-void addDataFuSampling(Table& table) {
+void addDataFuSampling(FunctionTable& table) {
   table.enterPackage("datafu.pig.sampling");
   table.add("SimpleRandomSample", "(rows: bag, [share: double], [least_size: long]) -> bag",
             "That share of the tuples, rounded up. The share may be in `DEFINE` instead.", simpleRandomSample);

@@ -93,7 +93,7 @@ double haversineMiles(Row& row) {
 
 }  // namespace
 
-void addDataFuScalars(Table& table) {
+void addDataFuScalars(FunctionTable& table) {
   table.enterPackage("datafu.pig.hash");
   table.add("MD5", "(text: chararray?) -> chararray",
             "In hexadecimal without leading zeros, or as `DEFINE`'s `'base64'`. Null fails the job.", md5);

@@ -92,7 +92,7 @@ std::vector<double> countOutcomes(Row& row, bool ofFirstField) {
   return counts;
 }
 
-Table::Setup entropyOfOutcomes(bool conditional) {
+FunctionTable::Setup entropyOfOutcomes(bool conditional) {
   return [conditional](const Call& call) -> RowFunction {
     return [conditional, entropy = Entropy(call.option(0, "empirical"), call.option(1, "log"))](Row& row) {
       return entropy(countOutcomes(row, false)) - (conditional ? entropy(countOutcomes(row, true)) : 0);
@@ -113,7 +113,7 @@ RowFunction entropyOfCounts(const Call& call) {
 
 }  // namespace
 
-void addDataFuStatistics(Table& table) {
+void addDataFuStatistics(FunctionTable& table) {
   table.enterPackage("datafu.pig.stats");
   constexpr std::string_view kToTuple = "(values: bag) -> tuple";
   table.add("Quantile", kToTuple,

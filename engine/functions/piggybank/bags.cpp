@@ -58,7 +58,7 @@ RowFunction extremeByField(const Call& call) {
 
 }  // namespace
 
-void addPiggybankBags(Table& table) {
+void addPiggybankBags(FunctionTable& table) {
   table.enterPackage(piggybankPackage(""));
   table.add("Over", "(rows: bag, function: chararray, [preceding: int], [following: int], [arguments: any?..]) -> bag",
             "A window function's result for each tuple: `count`; `sum(T)`, `avg(T)`, `min(T)`, `max(T)`; `row_number`, "

@@ -61,7 +61,7 @@ RowFunction logDate(const Call& call) {
 
 }  // namespace
 
-void addPiggybankDateTimes(Table& table) {
+void addPiggybankDateTimes(FunctionTable& table) {
   table.enterPackage(piggybankPackage(".datetime"));
   table.add("DiffDate", "(end: chararray, start: chararray) -> int", "Days between two dates of the form `yyyyMMdd`.",
             daysApart);

@@ -38,16 +38,16 @@ Real signum(Row& row) {
 }
 
 // `signature` has {0} for the type, and `stem` ends the names that take one type only.
-void addForBothPrecisions(Table& table, std::string_view name, std::string_view stem, std::string_view signature,
+void addForBothPrecisions(FunctionTable& table, std::string_view name, std::string_view stem, std::string_view signature,
                           std::string_view summary, RowFunction forDoubles, RowFunction forFloats) {
   table.add(name, fmt::format(fmt::runtime(signature), "double"), summary, std::move(forDoubles));
   table.overload(fmt::format(fmt::runtime(signature), "float"), std::move(forFloats));
   for (const auto* type : {"Double", "Float"}) table.alias(fmt::format("{}{}", type, stem), name);
 }
 
-void addExtreme(Table& table, std::string_view name, std::string_view stem, Aggregate aggregate,
+void addExtreme(FunctionTable& table, std::string_view name, std::string_view stem, Aggregate aggregate,
                 std::string_view summary) {
-  const Table::Setup setup = [aggregate](const Call& call) -> RowFunction {
+  const FunctionTable::Setup setup = [aggregate](const Call& call) -> RowFunction {
     return [empty = Fold(aggregate, call.type(0).kind())](Row& row) {
       Fold fold = empty;
       fold.add(row.value(0), row.arena);
@@ -65,7 +65,7 @@ void addExtreme(Table& table, std::string_view name, std::string_view stem, Aggr
 
 }  // namespace
 
-void addPiggybankMath(Table& table) {
+void addPiggybankMath(FunctionTable& table) {
   table.enterPackage(piggybankPackage(".math"));
   for (const auto* name :
        {"ABS",   "IntAbs", "LongAbs", "FloatAbs", "DoubleAbs", "ROUND", "FloatRound", "DoubleRound", "CEIL",

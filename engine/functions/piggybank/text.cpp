@@ -115,7 +115,7 @@ std::optional<std::string_view> hostOf(Row& row) {
 
 }  // namespace
 
-void addPiggybankText(Table& table) {
+void addPiggybankText(FunctionTable& table) {
   table.enterPackage(piggybankPackage(".string"));
   static constexpr std::pair<std::string_view, std::string_view> kOlderNames[] = {
       {"UPPER", "UPPER"},

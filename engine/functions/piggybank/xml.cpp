@@ -66,7 +66,7 @@ RowFunction evaluate(const Call& call) {
 
 }  // namespace
 
-void addPiggybankXml(Table& table) {
+void addPiggybankXml(FunctionTable& table) {
   table.enterPackage(piggybankPackage(".xml"));
   table.add("XPath", "(xml: chararray, path: chararray, [cache: boolean], [ignore_namespaces: boolean]) -> chararray",
             "The text of an XPath 1.0 expression; null for malformed XML.", evaluate);
