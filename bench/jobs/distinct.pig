@@ -1,0 +1,3 @@
+pairs = FOREACH tickets GENERATE date, state, camera_address;
+answer = DISTINCT pairs;
+STORE answer INTO '$OUT';

@@ -1,0 +1,1 @@
+SELECT DISTINCT date, state, camera_address FROM tickets

@@ -1,0 +1,1 @@
+SELECT ip, term, coalesce(city, 'unknown') FROM visits LEFT JOIN users ON who = id

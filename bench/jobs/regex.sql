@@ -1,0 +1,1 @@
+SELECT regexp_extract(url, '^https://[^/]+/([a-z]+)/', 1), sum(seconds) FROM visits GROUP BY ALL

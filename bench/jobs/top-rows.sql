@@ -1,0 +1,1 @@
+SELECT url, revenue, ip FROM visits ORDER BY revenue DESC, ip LIMIT 100
