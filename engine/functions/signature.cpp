@@ -51,7 +51,12 @@ std::optional<int> castCost(Kind from, Kind to) {
 }
 
 bool fitArgument(const Type& given, std::string_view wanted, Fit& fit) {
-  if (wanted == "any") return fit.parameters.push_back(given), true;
+  if (wanted == "any") {
+    constexpr int kUnchecked = 100;  // so that a signature which names the types comes first
+    fit.cost += kUnchecked;
+    fit.parameters.push_back(given);
+    return true;
+  }
   const Type type = parseField(wanted.starts_with('{') ? "bag" : wanted).type;
   auto cost = castCost(given.kind(), type.kind());
   if (!cost) return false;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "engine/values/calendar.h"
 
@@ -36,8 +38,26 @@ char* putFewDigits(char* out, uint64_t value) {
   return putDigits(out, digits >> (8 * leadingZeros), 8 - leadingZeros);
 }
 
+// Java 8, on which Pig runs, prints a whole number that fits a long with more digits than it needs: it only rounds away
+// those below a quarter of the number's last bit.
+template <class Real>
+char* printWholeAsJava8(char* out, Real magnitude) {
+  const int spareBits = std::max(std::ilogb(magnitude) - std::numeric_limits<Real>::digits - 1, 0);
+  int64_t unit = 1;
+  int power = 0;
+  for (; unit * 10 <= int64_t{1} << spareBits; unit *= 10) ++power;
+  char* end = printNumber(out + 1, (static_cast<int64_t>(magnitude) + unit / 2) / unit);
+  power += end - out - 2;
+  out[0] = std::exchange(out[1], '.');
+  while (end > out + 3 && end[-1] == '0') --end;
+  *end = 'E';
+  return std::to_chars(end + 1, end + 3, power).ptr;
+}
+
 template <class Real>
 char* printScientific(char* out, Real magnitude) {
+  if (magnitude >= 1 && magnitude < Real(0x1p63) && magnitude == static_cast<Real>(static_cast<int64_t>(magnitude)))
+    return printWholeAsJava8(out, magnitude);
   char* limit = out + kLongestNumber - 1;
   char* end = std::to_chars(out, limit, magnitude, std::chars_format::scientific).ptr;
   // Java prints at least two digits, and takes the nearest two: 4.9E-324.

@@ -71,11 +71,19 @@ TEST(Numbers, DoublesPrintTheirShortestDigits) {
     if (!std::isfinite(value)) continue;
     const std::string text = toText(Value(value));
     ASSERT_EQ(bytesToDouble(text), value) << text;
+    if (std::abs(value) > 0x1p53 && std::abs(value) < 0x1p63) continue;
     ASSERT_TRUE(Decimal::of(text).compare(Decimal::of(fmt::format("{}", value))) == 0) << text;
   }
   EXPECT_EQ(toText(Value(4.9e-324)), "4.9E-324");
   EXPECT_EQ(toText(Value(-1.2345678901234567e-300)), "-1.2345678901234568E-300");
   EXPECT_EQ(toText(Value(0.001F)), "0.001");
+}
+
+TEST(Numbers, WholeOnesPrintWithTheDigitsOfJava8) {
+  EXPECT_EQ(toText(Value(123456789.0F)), "1.23456792E8");
+  EXPECT_EQ(toText(Value(-1e10F)), "-1.0E10");
+  EXPECT_EQ(toText(Value(1e11F)), "9.9999998E10");
+  EXPECT_EQ(toText(Value(1234567890123456789.0)), "1.23456789012345677E18");
 }
 
 TEST(Numbers, BigResultsHaveALimit) {

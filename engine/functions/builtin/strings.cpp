@@ -117,6 +117,10 @@ void addStrings(FunctionTable& table) {
             [](Row& row) { return equalInAnyCase(row.text(0), row.text(1)); });
   table.add("CONCAT", "(parts: chararray..) -> chararray", "Joins them.", [](Row& row) { return concatenate(row); });
   table.overload("(parts: bytearray..) -> bytearray", concatenateUntyped);
+  table.overload("(fields: any..) -> bytearray", [](const Call& call) {
+    if (!call.spreads()) failCall("it takes chararrays or bytearrays", "cast the other arguments to chararray");
+    return concatenateUntyped(call);
+  });
   table.alias("StringConcat", "CONCAT");
   table.add("TOKENIZE", "(text: chararray, [separators: chararray]) -> {tuple_of_tokens: (token: chararray)}",
             "The words between any of the characters in `separators`: by default space and `\",()*`.", tokenize);
