@@ -41,7 +41,8 @@ Error mismatch(const FunctionTable::Entry& entry, const CallSite& site) {
   std::vector<std::string> given;
   for (const auto& argument : site.arguments) given.push_back(argument.spread ? "*" : argument.type.describe());
   std::vector<std::string_view> taken;
-  for (const std::string_view signature : entry.overloads | std::views::transform(&FunctionTable::Overload::signature)) {
+  for (const std::string_view signature :
+       entry.overloads | std::views::transform(&FunctionTable::Overload::signature)) {
     taken.push_back(signature.substr(0, signature.find(" -> ")));
   }
   const bool wantsBag = taken[0].contains("bag") || taken[0].contains('{');

@@ -58,7 +58,8 @@ void failAssertion(std::string_view message) {
   failCall(fmt::format("assertion violated{}{}", message.empty() ? "" : ": ", message));
 }
 
-void FunctionTable::add(std::string_view name, std::string_view signature, std::string_view summary, RowFunction function) {
+void FunctionTable::add(std::string_view name, std::string_view signature, std::string_view summary,
+                        RowFunction function) {
   entries_.push_back({package_, std::string(name), std::string(summary)});
   overload(signature, std::move(function));
 }

@@ -70,7 +70,8 @@ RowFunction currentTime(const Call& call) {
   return [millis](Row& row) { return DateTime{millis, row.zone()}; };
 }
 
-void addField(FunctionTable& table, std::string_view name, std::string_view summary, int32_t (*field)(const WallTime&)) {
+void addField(FunctionTable& table, std::string_view name, std::string_view summary,
+              int32_t (*field)(const WallTime&)) {
   table.add(name, "(time: datetime) -> int", summary, [field](Row& row) { return field(WallTime(row.time(0))); });
 }
 

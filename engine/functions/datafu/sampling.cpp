@@ -72,7 +72,7 @@ uint32_t javaHash(Value value) {
 
 RowFunction sampleByKey(const Call& call) {
   return [share = call.number(0), seed = javaHash(Value::text(call.option(1, ""))),
-          digests = Cached<Digest>()](Row& row) mutable {
+          digests = Cached<MessageDigest>()](Row& row) mutable {
     uint32_t hash = 0;
     for (const Value key : row.values()) hash = hash * 31 + javaHash(key);
     const uint64_t message = std::byteswap(uint64_t{seed} << 32 | hash);

@@ -16,7 +16,7 @@ namespace {
 
 // DataFu prints a digest as a number, so hexadecimal loses its leading zeros.
 RowFunction hashing(const std::string& algorithm, bool inBase64) {
-  Cached<Digest> digests;
+  Cached<MessageDigest> digests;
   digests(algorithm);
   return [algorithm, inBase64, digests](Row& row) mutable {
     if (row.isNull(0)) failCall("it does not take null", "filter the nulls out first");

@@ -38,8 +38,9 @@ Real signum(Row& row) {
 }
 
 // `signature` has {0} for the type, and `stem` ends the names that take one type only.
-void addForBothPrecisions(FunctionTable& table, std::string_view name, std::string_view stem, std::string_view signature,
-                          std::string_view summary, RowFunction forDoubles, RowFunction forFloats) {
+void addForBothPrecisions(FunctionTable& table, std::string_view name, std::string_view stem,
+                          std::string_view signature, std::string_view summary, RowFunction forDoubles,
+                          RowFunction forFloats) {
   table.add(name, fmt::format(fmt::runtime(signature), "double"), summary, std::move(forDoubles));
   table.overload(fmt::format(fmt::runtime(signature), "float"), std::move(forFloats));
   for (const auto* type : {"Double", "Float"}) table.alias(fmt::format("{}{}", type, stem), name);

@@ -8,13 +8,13 @@
 
 namespace drover {
 
-Digest::Digest(std::string_view algorithm)
+MessageDigest::MessageDigest(std::string_view algorithm)
     : algorithm_(EVP_MD_fetch(nullptr, std::string(algorithm).c_str(), nullptr), EVP_MD_free),
       context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   if (!algorithm_ || !context_) failCall(fmt::format("the digest {} is not available", quoteExcerpt(algorithm)));
 }
 
-std::string_view Digest::operator()(std::string_view bytes, Arena& arena) {
+std::string_view MessageDigest::operator()(std::string_view bytes, Arena& arena) {
   char* out = arena.allocate(EVP_MAX_MD_SIZE);
   unsigned size = 0;
   if (EVP_DigestInit_ex(context_.get(), algorithm_.get(), nullptr) != 1 ||

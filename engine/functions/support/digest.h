@@ -11,9 +11,9 @@ struct evp_md_ctx_st;
 
 namespace drover {
 
-class Digest {
+class MessageDigest {
  public:
-  explicit Digest(std::string_view algorithm);  // such as "SHA-256"; fails the call if there is none
+  explicit MessageDigest(std::string_view algorithm);  // such as "SHA-256"; fails the call if there is none
 
   std::string_view operator()(std::string_view bytes, Arena& arena);
 

@@ -5,7 +5,8 @@
 
 namespace drover {
 
-inline void addRealFunction(FunctionTable& table, std::string_view name, std::string_view summary, double (*function)(double)) {
+inline void addRealFunction(FunctionTable& table, std::string_view name, std::string_view summary,
+                            double (*function)(double)) {
   table.add(name, "(x: double) -> double", summary, [function](Row& row) { return function(row.real(0)); });
 }
 
