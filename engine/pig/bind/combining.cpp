@@ -34,12 +34,18 @@ Relation paddedToKeys(Relation input, const clause::Keys& keys) {
   return input;
 }
 
+// In Pig, the group of a null tuple is an empty one.
+ExprPtr loneKey(const ExprPtr& key) {
+  if (key->type.kind() != Kind::Tuple) return key;
+  return orElse(key, literal({Kind::Tuple, std::string_view()}, key->type));
+}
+
 // The fields of a Group's result: the key, and the bags that follow it.
 std::vector<Item> groupItems(const std::vector<Item>& keys, const std::vector<Field>& bags, const Span& span) {
   std::vector<Item> key;
   for (const auto& part : keys) key.push_back({columnAt(key.size(), part.value->type), part.name});
   std::vector<Item> items{{key.empty()       ? literal(Value::text("all"), Kind::CharArray)
-                           : key.size() == 1 ? key.front().value
+                           : key.size() == 1 ? loneKey(key.front().value)
                                              : tupleOf(key, span),
                            "group"}};
   for (const auto& [name, tuple] : bags)
@@ -151,8 +157,7 @@ ExprPtr combinations(const clause::Cube& cube, const std::vector<size_t>& widths
 ExprPtr unknownIfNull(const ExprPtr& value) {
   const Kind kind = value->type.kind();
   if (kind != Kind::CharArray && !isByteArray(kind)) return value;
-  const auto unknown = literal({kind == Kind::Bytes ? kind : Kind::CharArray, "unknown"}, kind);
-  return makeExpr(op::Choose{}, kind, {makeExpr(op::IsNull{}, Kind::Boolean, {value}), unknown, value});
+  return orElse(value, literal({kind == Kind::Bytes ? kind : Kind::CharArray, "unknown"}, kind));
 }
 
 }  // namespace

@@ -24,10 +24,6 @@ struct Part {
   bool isNamedByCall = false;  // Pig numbers such names, so that they never clash
 };
 
-ExprPtr orElse(const ExprPtr& value, const ExprPtr& otherwise) {
-  return makeExpr(op::Choose{}, value->type, {makeExpr(op::IsNull{}, Kind::Boolean, {value}), otherwise, value});
-}
-
 // What FLATTEN makes of a null: one row with one null field.
 ExprPtr rowOfNull(const Type& type) {
   Arena arena;

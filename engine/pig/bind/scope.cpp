@@ -105,6 +105,10 @@ ExprPtr tupleOf(const std::vector<Item>& items, const Span& span) {
   return makeExpr(std::move(make), openTupleOf(single, spread), std::move(values), span);
 }
 
+ExprPtr orElse(const ExprPtr& value, const ExprPtr& otherwise) {
+  return makeExpr(op::Choose{}, value->type, {makeExpr(op::IsNull{}, Kind::Boolean, {value}), otherwise, value});
+}
+
 std::vector<Item> fieldsOf(const ExprPtr& tuple) {
   if (tuple->type.isOpen()) return {{tuple, "", true}};
   std::vector<Item> items;

@@ -18,6 +18,7 @@ struct Item {
 };
 
 ExprPtr tupleOf(const std::vector<Item>& items, const Span& span);
+ExprPtr orElse(const ExprPtr& value, const ExprPtr& otherwise);  // where it is null
 std::vector<Item> fieldsOf(const ExprPtr& tuple);
 
 // An alias of a FOREACH's block.
