@@ -115,7 +115,7 @@ std::optional<ColumnReading> ColumnProfile::asNumbers(const std::string& name, c
     throw Error(Fault::Definition,
                 fmt::format("{}: {} in column '{}' may have a decimal mark, or a mark between thousands", point.telling.place,
                             point.telling.text, name),
-                {}, "say which with --decimal point or --decimal comma");
+                {}, "say which with --decimal-point or --decimal-comma");
   }
   const Candidate& chosen = mark == ',' ? comma : point;
   if (!chosen.holds()) return std::nullopt;
@@ -136,7 +136,7 @@ std::optional<ColumnReading> ColumnProfile::asMoments(const std::string& name, c
   if (const Examples& telling = moments_[0].telling; !order && moments_[0].holds() && telling.count > 0) {
     throw Error(Fault::Definition,
                 fmt::format("{}: the date {} in column '{}' may have its day or its month first", telling.place, telling.text, name),
-                {}, "say which with --dates day-first or --dates month-first");
+                {}, "say which with --day-first or --month-first");
   }
   const Candidate& chosen = moments_[order == DateOrder::MonthFirst];
   if (!chosen.holds()) return std::nullopt;

@@ -129,7 +129,8 @@ ImportPreview importFile(const ImportOptions& options, const std::string& table,
   const TemporaryFolder scratch(context.settings.temporary);
   const ReadableFile file = makeReadable(options, scratch.path(), context);
   ImportPreview preview = previewOf(file, context);
-  const auto write = editor.create({canonicalTableName(table), description, file.layout});
+  const auto write = editor.create(
+      {.name = canonicalTableName(table), .description = description, .layout = file.layout, .replaces = options.replaces});
   copyDataFile(file.path, write->stage({}), 0);
   write->commit();
   return preview;

@@ -22,6 +22,7 @@ struct ImportOptions {
   std::optional<bool> header;
   std::optional<char> decimalMark;
   std::optional<DateOrder> dateOrder;
+  bool replaces = false;  // a table of the same name
 };
 
 struct ImportPreview {

@@ -82,6 +82,8 @@ void Binder::bindTable(const std::string& name, const std::vector<const TableRef
   }
   Table table = withFieldsOfFiles(std::move(*found), context_);
   table.name = name;
+  if (purpose == Purpose::Run || table.layout.fields.empty()) requireData(table);
+  table.absence.clear();
   if (table.layout.fields.empty()) {
     throw Error(Fault::Definition, fmt::format("the fields of table {} are not known", name), {},
                 "declare its view's `fields`");
@@ -112,7 +114,9 @@ void Binder::noteFiles(TokenSpan paths) {
   }
   try {
     for (const auto& row : collectRows(session_, query, context_).rows) {
-      for (const Path& file : expandGlob(context_.settings.directory / *row[0])) context_.noteInput(file.lexically_normal());
+      const Path pattern = (context_.settings.directory / *row[0]).lexically_normal();
+      if (setup_.catalog) setup_.catalog->willRead(pattern);
+      for (const Path& file : expandGlob(pattern)) context_.noteInput(file);
     }
   } catch (const Error& error) {
     if (error.fault() == Fault::Cancelled) throw;  // any other is for the query itself to report

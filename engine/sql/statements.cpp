@@ -87,14 +87,11 @@ class Parser {
                   "write a view's YAML file with `sql:`, or use CREATE TEMP VIEW");
     }
     if (!reader.accept("TABLE") && !reader.accept("EXTERNAL TABLE")) return add(Native{Native::Kind::Definition}, whole_);
-    if (replaces) {
-      throw Error(Fault::Definition, "CREATE OR REPLACE TABLE is not supported", whole_[1].span,
-                  "use INSERT OVERWRITE, or DROP TABLE IF EXISTS first");
-    }
 
     CreateTable create{.ifNotExists = reader.accept("IF NOT EXISTS")};
     TableDefinition& definition = create.definition;
     definition.name = requireOurTable(reader).name;
+    definition.replaces = replaces;
     if (reader.accept("LIKE")) create.like = requireOurTable(reader);
     if (reader.sees("(")) definition.layout.fields = readColumns(reader.bracketed("the columns"));
     readTableClauses(reader, definition);

@@ -61,10 +61,10 @@ TableEditor& requireEditor(const JobSetup& setup) {
 std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuery, const JobSetup& setup, Context& context) {
   requireEditor(setup);
   TableDefinition definition = create.definition;
-  if (setup.catalog->findTable(definition.name)) {
+  if (!definition.replaces && setup.catalog->findTable(definition.name)) {
     if (create.ifNotExists) return std::nullopt;
     throw Error(Fault::Definition, fmt::format("table {} exists already", definition.name), {},
-                "DROP TABLE it first, or write IF NOT EXISTS");
+                "write CREATE OR REPLACE TABLE, or IF NOT EXISTS");
   }
   if (create.like) {
     const Table model = withFieldsOfFiles(requireTable(setup.catalog, create.like->name), context);
@@ -76,6 +76,7 @@ std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuer
     throw Error(Fault::Definition, "a table with a LOCATION only reads what is there", {},
                 "leave LOCATION out, or use INSERT OVERWRITE DIRECTORY");
   }
+  if (!definition.location.empty()) definition.location = resolveLocation(definition.location, context.settings);
   for (const TableField& field : definition.partitionFields) {
     if (findField(definition.layout.fields, field.name)) {
       throw Error(Fault::Definition, fmt::format("'{}' is both a column and a partition column", field.name));

@@ -15,6 +15,7 @@ namespace drover {
 struct TablePartition {
   std::vector<std::string> values;  // one for each partition field, as text
   std::vector<Path> paths;          // absolute files, folders or globs
+  std::optional<TableLayout> layout;  // if it was written before the table's changed; fields then match by name
 };
 
 struct Table {
@@ -22,6 +23,7 @@ struct Table {
   TableLayout layout;
   std::vector<TableField> partitionFields;  // they follow the layout's fields, and are not in the files
   std::vector<TablePartition> partitions;   // those with data; a table without partition fields has at most one
+  std::string absence;                      // why it has no data yet, where reading no rows would mislead
 };
 
 class Catalog {
@@ -29,6 +31,9 @@ class Catalog {
   virtual ~Catalog() = default;
   virtual std::vector<std::string> tableNames() = 0;
   virtual std::optional<Table> findTable(std::string_view name) = 0;  // in any letter case; `default.` is optional
+
+  // A script names this absolute file, folder or glob, which may be a table's data.
+  virtual void willRead(const Path& /*path*/) {}
 };
 
 // New files for a table. Unless it is committed, they are removed and the table stays as it was.
@@ -49,6 +54,7 @@ struct TableDefinition {
   TableLayout layout;
   std::vector<TableField> partitionFields;
   std::string location;  // of data that is delivered from outside; empty for a table that we write
+  bool replaces = false;  // a table of this name, if there is one
 };
 
 // Changes the tables that no transformation computes. The catalog shows each change at once.

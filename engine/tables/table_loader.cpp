@@ -6,6 +6,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "diagnostics/error.h"
 #include "engine/storage/locations.h"
 #include "engine/storage/table_formats.h"
 #include "engine/values/cast.h"
@@ -43,9 +44,6 @@ class PartitionedSource : public Source {
   PartitionedSource(std::shared_ptr<const Table> table, const std::vector<size_t>& chosen,
                     std::vector<ScanColumn> columns, Context& context)
       : table_(std::move(table)), columns_(std::move(columns)), context_(context) {
-    for (const ScanColumn& column : columns_) {
-      if (!partitionFieldOf(column)) storedColumns_.push_back(column);
-    }
     for (const size_t index : chosen) {
       Part& part = parts_.emplace_back(&table_->partitions[index], filesOf(table_->partitions[index]));
       for (const Path& file : part.files) bytes_ += std::filesystem::file_size(file);
@@ -118,19 +116,27 @@ class PartitionedSource : public Source {
   }
 
   std::shared_ptr<OpenPart> openPart(const Part& part) const {
-    auto open = std::make_shared<OpenPart>(scanTable(part.files, table_->layout, storedColumns_, context_));
+    const auto& earlier = part.partition->layout;
+    auto open = std::make_shared<OpenPart>();
+    std::vector<ScanColumn> stored;
     for (const ScanColumn& column : columns_) {
       auto& constant = open->constants.emplace_back();
       if (const auto field = partitionFieldOf(column)) {
         constant = partitionValue(part.partition->values[*field], table_->partitionFields[*field], column.type);
+      } else if (!earlier || table_->layout.fields.empty()) {
+        stored.push_back(column);
+      } else if (const auto place = findField(earlier->fields, table_->layout.fields[column.field].name)) {
+        stored.emplace_back(column).field = static_cast<int>(*place);
+      } else {
+        constant = Constant(Value());
       }
     }
+    open->source = scanTable(part.files, earlier.value_or(table_->layout), stored, context_);
     return open;
   }
 
   std::shared_ptr<const Table> table_;
   std::vector<ScanColumn> columns_;
-  std::vector<ScanColumn> storedColumns_;
   Context& context_;
   std::vector<Part> parts_;
   uint64_t bytes_ = 0;
@@ -170,12 +176,15 @@ class TableLoader : public Loader {
   }
 
   std::unique_ptr<Source> open(const ScanRequest& request) override {
+    requireData(*table_);
     std::vector<size_t> chosen(table_->partitions.size());
     std::ranges::iota(chosen, 0);
     if (request.partitions) chosen = *request.partitions;
 
     const auto isStored = [&](const ScanColumn& column) { return column.field < std::ssize(table_->layout.fields); };
-    if (!table_->partitionFields.empty() && !std::ranges::all_of(request.columns, isStored)) {
+    const auto hasOwnLayout = [&](size_t index) { return table_->partitions[index].layout.has_value(); };
+    if ((!table_->partitionFields.empty() && !std::ranges::all_of(request.columns, isStored)) ||
+        std::ranges::any_of(chosen, hasOwnLayout)) {
       return std::make_unique<PartitionedSource>(table_, chosen, request.columns, context_);
     }
     std::vector<Path> files;
@@ -196,6 +205,11 @@ bool isHCatStorer(std::string_view name) { return isHCatalogClass(name, "HCatSto
 
 std::shared_ptr<Loader> makeTableLoader(Table table, Context& context) {
   return std::make_shared<TableLoader>(std::move(table), context);
+}
+
+void requireData(const Table& table) {
+  if (table.absence.empty()) return;
+  throw Error(Fault::Environment, fmt::format("table {} has no data", table.name), {}, table.absence);
 }
 
 Table withFieldsOfFiles(Table table, Context& context) {
