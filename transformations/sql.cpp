@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnostics/suggest.h"
+#include "engine/spark/sql_view.h"
 #include "transformations/scripts.h"
 
 namespace drover {
@@ -23,10 +24,12 @@ SqlSubstitution substitution(const BoundScript& script, const std::string& name)
 class SqlTransformer : public Transformer {
  public:
   ScriptFacts inspect(const BoundScript& script, const JobSetup& setup) override {
+    if (setup.engine == "spark") return spark::inspectSql(sqlScriptOf(script), setup);
     return runner_.inspect(sqlScriptOf(script), setup);
   }
 
   JobReport run(const BoundScript& script, const JobSetup& setup) override {
+    if (setup.engine == "spark") return spark::runSql(sqlScriptOf(script), setup, spark_);
     return runner_.run(sqlScriptOf(script), setup);
   }
 
@@ -36,6 +39,7 @@ class SqlTransformer : public Transformer {
 
  private:
   SqlRunner runner_;
+  spark::Sessions spark_;
 };
 
 }  // namespace

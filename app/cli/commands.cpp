@@ -7,6 +7,7 @@ namespace drover {
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
   commands.push_back(pigCommand());
+  commands.push_back(sparkTaskCommand());
   return commands;
 }
 

@@ -10,8 +10,10 @@
 #include "app/cli/pig_flags.h"
 #include "app/cli/prompt.h"
 #include "app/cli/terminal.h"
+#include "engine/pig/run/programs.h"
 #include "engine/pig/session.h"
 #include "engine/pig/text/scanning.h"
+#include "engine/spark/executor.h"
 #include "system/ascii.h"
 #include "system/interrupt.h"
 
@@ -189,6 +191,13 @@ Command pigCommand() {
           .options = pigOptions(),
           .run = [](const Arguments& arguments) { return PigProgram().run(arguments); },
           .parsesItself = true};
+}
+
+Command sparkTaskCommand() {
+  return {.name = "spark-task", .run = [](const Arguments&) {
+            spark::serveTask(pig::programFrom);
+            return 0;
+          }};
 }
 
 }  // namespace drover

@@ -6,5 +6,6 @@
 namespace drover {
 
 Command pigCommand();
+Command sparkTaskCommand();  // for Spark's executors
 
 }  // namespace drover

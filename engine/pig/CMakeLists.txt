@@ -1,1 +1,1 @@
-drover_library(pig embedded hosts tables)
+drover_library(pig embedded hosts spark tables)

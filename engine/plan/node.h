@@ -17,6 +17,7 @@ class RowProgram {
  public:
   virtual ~RowProgram() = default;
   virtual std::string describe() const = 0;
+  virtual std::string definition() const = 0;  // enough to make it again in another process
 
   // Reads all of `input`, and writes the requested columns to `output`, which keeps order, and finishes it.
   virtual void run(Source& input, const std::vector<ScanColumn>& columns, Sink& output, Context& context) const = 0;

@@ -1,4 +1,4 @@
-// From text to tokens, by DuckDB's rules and with Hive's backticks. `${..}` is filled in on the way.
+// From text to tokens, by DuckDB's rules with Hive's backticks, or by Spark's. `${..}` is filled in on the way.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +13,8 @@ bool continuesWord(char c) { return isWordCharacter(c) || (c & 0x80) != 0; }
 
 class Lexer {
  public:
-  explicit Lexer(const SqlScript& script) : script_(script), text_(script.source->text), origins_(text_.size() + 1) {
+  Lexer(const SqlScript& script, Dialect dialect)
+      : script_(script), isSpark_(dialect == Dialect::Spark), text_(script.source->text), origins_(text_.size() + 1) {
     std::ranges::iota(origins_, 0);
     if (sees("\xEF\xBB\xBF")) at_ = 3;
   }
@@ -71,6 +72,8 @@ class Lexer {
     return std::nullopt;
   }
 
+  bool seesHint() const { return isSpark_ && sees("/*+") && text_.find("*/", at_) != std::string::npos; }
+
   bool skipSpaceOrComment() {
     const size_t start = at_;
     if (isSpace(peek())) {
@@ -79,7 +82,7 @@ class Lexer {
       at_ += 2;
     } else if (sees("--")) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
-    } else if (sees("/*")) {
+    } else if (sees("/*") && !seesHint()) {
       int depth = 0;
       do {
         if (at_ == text_.size()) throw Error(Fault::Definition, "this comment is never closed", spanFrom(start, start + 2));
@@ -94,9 +97,17 @@ class Lexer {
   void readToken() {
     const char c = peek();
     if (const auto value = reference(); value && !continuesWord(text_[value->end])) return readValue(*value);
+    if (seesHint()) {
+      token_.text = text_.substr(at_, text_.find("*/", at_) + 2 - at_);
+      at_ += token_.text.size();
+      return;
+    }
+    if (isSpark_ && c == '`') return readQuoted(Token::Kind::QuotedName, "`", "`");
+    if (isSpark_ && (c == '\'' || c == '"')) return readSparkString(false);
+    if (isSpark_ && lowerCase(c) == 'r' && (peek(1) == '\'' || peek(1) == '"')) return readSparkString(true);
     if (c == '\'') return readQuoted(Token::Kind::String, "'", "'");
     if (c == '"' || c == '`') return readQuoted(Token::Kind::QuotedName, std::string(1, c), "\"");
-    if (lowerCase(c) == 'e' && peek(1) == '\'') {
+    if (!isSpark_ && lowerCase(c) == 'e' && peek(1) == '\'') {
       ++at_;
       return readQuoted(Token::Kind::String, "'", "E'");
     }
@@ -116,7 +127,7 @@ class Lexer {
     }
     token_.kind = Token::Kind::String;
     token_.text = "'";
-    appendValue(text, '\'', false);
+    appendValue(text, '\'', isSpark_);
     token_.text += '\'';
   }
 
@@ -176,14 +187,38 @@ class Lexer {
     token_.text += quote;
   }
 
+  // A raw string becomes an ordinary one, in which a value can be escaped.
+  void readSparkString(bool isRaw) {
+    at_ += isRaw ? 1 : 0;
+    const char quote = text_[at_++];
+    token_.kind = Token::Kind::String;
+    token_.text = quote;
+    while (true) {
+      if (const auto value = spliceText()) {
+        appendValue(value->substitution.text, quote, true);
+        at_ = value->end;
+        continue;
+      }
+      if (at_ == text_.size())
+        throw Error(Fault::Definition, "this quote is never closed", spanFrom(start_, start_ + 1));
+      const char c = text_[at_++];
+      token_.text += c;
+      if (c == quote) return;
+      if (c == '\\' && at_ < text_.size()) token_.text += isRaw ? c : text_[at_++];
+    }
+  }
+
   void appendValue(std::string_view value, char quote, bool hasEscapes) {
     for (const char c : value) {
-      token_.text.append(c == quote || (hasEscapes && c == '\\') ? 2 : 1, c);
+      const bool isSpecial = c == quote || (hasEscapes && c == '\\');
+      if (isSpecial) token_.text += isSpark_ && token_.kind == Token::Kind::String ? '\\' : c;
+      token_.text += c;
       token_.holdsFreeText |= !isWordCharacter(c) && c != '-';
     }
   }
 
   const SqlScript& script_;
+  bool isSpark_;
   std::string text_;
   std::vector<uint32_t> origins_;  // for each character of `text_`, its offset in the source
   size_t splicedUpTo_ = 0;         // spliced text is not searched for references
@@ -194,6 +229,6 @@ class Lexer {
 
 }  // namespace
 
-Tokens tokenize(const SqlScript& script) { return Lexer(script).run(); }
+Tokens tokenize(const SqlScript& script, Dialect dialect) { return Lexer(script, dialect).run(); }
 
 }  // namespace drover::sql

@@ -33,7 +33,9 @@ struct Token {
 using Tokens = std::vector<Token>;
 using TokenSpan = std::span<const Token>;
 
-Tokens tokenize(const SqlScript& script);
+enum class Dialect : uint8_t { DuckDb, Spark };  // whose rules for quotes the text and its tokens follow
+
+Tokens tokenize(const SqlScript& script, Dialect dialect = Dialect::DuckDb);
 
 // The SQL inside a string literal, or a stretch of its value.
 Tokens tokenizeInside(const Token& literal, size_t begin = 0, size_t end = std::string::npos);

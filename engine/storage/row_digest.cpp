@@ -92,16 +92,9 @@ class DigestSink : public Sink {
   void finish() override {
     sink_->finish();
     std::ranges::sort(runs_, {}, &Run::split);
-    Run all;
-    for (const Run& run : runs_) {
-      all.rows += run.rows;
-      for (size_t lane = 0; lane < 2; ++lane) {
-        all.lanes[lane] = multiplyAdd(all.lanes[lane], power(points_[lane], run.rows), run.lanes[lane]);
-      }
-    }
-    const std::array<uint64_t, 3> summary = {all.rows, all.lanes[0], all.lanes[1]};
-    const XXH128_hash_t hash = XXH3_128bits(summary.data(), sizeof summary);
-    digest_ = {all.rows, fmt::format("{:016x}{:016x}", hash.high64, hash.low64)};
+    std::vector<RowDigest> runs;
+    for (const Run& run : runs_) runs.push_back({.rows = run.rows, .lanes = run.lanes});
+    digest_ = joinDigests(runs, points_ == kOrderedPoints);
   }
 
  private:
@@ -154,6 +147,21 @@ class DigestSink : public Sink {
 };
 
 }  // namespace
+
+RowDigest joinDigests(std::span<const RowDigest> runs, bool ordered) {
+  const Lanes points = ordered ? kOrderedPoints : kUnorderedPoints;
+  RowDigest all;
+  for (const RowDigest& run : runs) {
+    all.rows += run.rows;
+    for (size_t lane = 0; lane < 2; ++lane) {
+      all.lanes[lane] = multiplyAdd(all.lanes[lane], power(points[lane], run.rows), run.lanes[lane]);
+    }
+  }
+  const std::array<uint64_t, 3> summary = {all.rows, all.lanes[0], all.lanes[1]};
+  const XXH128_hash_t hash = XXH3_128bits(summary.data(), sizeof summary);
+  all.hash = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return all;
+}
 
 std::unique_ptr<Sink> digestRows(std::unique_ptr<Sink> sink, bool ordered, std::vector<bool> ignored,
                                  RowDigest& digest) {

@@ -123,9 +123,11 @@ Destination Destinations::bindTable(std::string_view name, const PartitionSpec& 
   const StaticValues statics = staticValues(table, spec);
   auto match = RowMatch::byName(shape, table, statics);
   if (!match) match = RowMatch::byPosition(shape, table, statics);
-  return {[this, table, statics, match, mode](bool ordered) {
-    return writeIntoTable(setup_.editor->write(table, mode), table, statics, *match, ordered, context_);
-  }};
+  const auto start = [this, table, mode] { return setup_.editor->write(table, mode); };
+  const auto open = [=, this](bool ordered) {
+    return writeIntoTable(start(), table, statics, *match, ordered, context_);
+  };
+  return {.open = open, .table = table, .startWriting = start};
 }
 
 Destination Destinations::bindOutput(size_t index, const RowShape& shape, std::optional<TableFormat> format,
@@ -150,7 +152,7 @@ Destination Destinations::bindOutput(size_t index, const RowShape& shape, std::o
   const Type storedRow = converts ? pigRowType(layout.fields) : match.storedRow();
   if (storer) storer->check(storedRow);
 
-  return {[=, this, &output](bool ordered) {
+  const auto open = [=, this, &output](bool ordered) {
     OutputReport& report = reports_[index];
     std::filesystem::create_directories(output.folder);
     const StoreRequest request{output.folder, output.folder, storedRow, ordered};
@@ -161,7 +163,8 @@ Destination Destinations::bindOutput(size_t index, const RowShape& shape, std::o
     for (const TableField& field : report.layout.fields) ignored.push_back(field.isVolatile);
     sink = digestRows(std::move(sink), ordered, std::move(ignored), report.digest);
     return whenFinished(keepStoredFields(std::move(sink), match), [&report] { report.written = true; });
-  }};
+  };
+  return {open, &output, &reports_[index]};
 }
 
 std::optional<size_t> Destinations::outputAt(const std::string& location) const {

@@ -21,6 +21,12 @@ struct Destination {
   // The sink takes rows of the type that was bound, and is told whether they are ordered. It makes its own folders;
   // finishing it publishes a table's new rows, or completes the output's report.
   std::function<std::unique_ptr<Sink>(bool ordered)> open;
+
+  // For a back end whose own processes write the files. It is either a view's partition, or a table.
+  const JobOutput* output = nullptr;
+  OutputReport* report = nullptr;
+  std::optional<Table> table;
+  std::function<std::unique_ptr<TableWrite>()> startWriting;
 };
 
 // Partition fields by name, as a statement lists them. One without a value takes it from the rows.

@@ -1,14 +1,8 @@
 #include "scheduler/state/record.h"
 
-namespace drover {
+#include "schema/packing.h"
 
-static void members(HiveType& t, auto& visit) { visit(t.kind, t.precision, t.scale, t.children, t.names); }
-static void members(TableField& f, auto& visit) { visit(f.name, f.type, f.isVolatile); }
-static void members(TableFormat& f, auto& visit) {
-  visit(f.kind, f.delimiter, f.header, f.nullAs, f.collectionDelimiter, f.mapKeyDelimiter, f.decimalMark, f.dateFormat,
-        f.timestampFormat);
-}
-static void members(TableLayout& l, auto& visit) { visit(l.fields, l.format); }
+namespace drover {
 
 std::string Reads::packed() const {
   return paths.empty() && tables.empty() && sources.empty() && opened.empty() && written.empty() ? "" : pack(*this);

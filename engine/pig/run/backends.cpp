@@ -5,10 +5,15 @@
 
 namespace drover::pig {
 
-Backend& Backends::get(const std::string& engine) {
-  if (engine != "local") throw Error(Fault::Definition, "the engine '" + engine + "' is not supported");
+std::shared_ptr<Backend> Backends::embedded() {
   if (!embedded_) embedded_ = makeEmbeddedBackend();
-  return *embedded_;
+  return embedded_;
+}
+
+std::shared_ptr<Backend> Backends::get(const JobSetup& setup, const UserFunctions& functions) {
+  if (setup.engine == "local") return embedded();
+  if (setup.engine == "spark") return spark::makeBackend(spark_, setup.catalog, functions);
+  throw Error(Fault::Definition, "the engine '" + setup.engine + "' is not supported");
 }
 
 }  // namespace drover::pig

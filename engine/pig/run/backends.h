@@ -2,18 +2,22 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
-#include "engine/plan/backend.h"
+#include "engine/spark/backend.h"
+#include "engine/tables/job.h"
 
 namespace drover::pig {
 
 class Backends {
  public:
-  Backend& get(const std::string& engine);  // as in JobSetup
+  std::shared_ptr<Backend> embedded();
+
+  // That of the setup's engine, for one script.
+  std::shared_ptr<Backend> get(const JobSetup& setup, const UserFunctions& functions);
 
  private:
-  std::unique_ptr<Backend> embedded_;
+  std::shared_ptr<Backend> embedded_;
+  spark::Sessions spark_;
 };
 
 }  // namespace drover::pig

@@ -125,7 +125,7 @@ void Interpreter::dump(const Relation& relation, const Span& span) {
   const NodePtr& node = relation.node;
   const Type& row = relation.row;
   if (in_.dumps == nullptr)
-    return backend().run({{node, makeDumpSink(row, node->ordered, in_.context), span}}, in_.context);
+    return backend()->run({{node, makeDumpSink(row, node->ordered, in_.context), span}}, in_.context);
 
   in_.dumps->begin(row.isOpen() ? std::vector<TableField>() : tableFields(row));
   bool isWanted = true;
@@ -142,7 +142,7 @@ void Interpreter::dump(const Relation& relation, const Span& span) {
     }
     isWanted = in_.dumps->row(cells);
   };
-  backend().run({{node, makeTupleSink(row, node->ordered, take), span}}, in_.context);
+  backend()->run({{node, makeTupleSink(row, node->ordered, take), span}}, in_.context);
   in_.dumps->end();
 }
 
@@ -172,7 +172,7 @@ std::string Interpreter::explain(const Relation& relation) {
                         step.row.isOpen() ? "unknown" : "{" + drover::describe(step.row.fields()) + "}");
   }
   return fmt::format("{}\n# Plan, as written\n{}\n{}\n", text, describePlan(relation.node),
-                     backend().explain(relation.node, in_.context));
+                     backend()->explain(relation.node, in_.context));
 }
 
 // EXPLAIN and ILLUSTRATE.
@@ -210,7 +210,7 @@ void Interpreter::show(const Command& command, const Span& span) {
     if (!std::ranges::contains(aliases, relation.node, &PigOutline::Alias::node)) {
       aliases.push_back({relation.alias, span, relation.row, relation.node});
     }
-    for (const auto& table : pig::illustrate(relation.node, aliases, in_.backends.get("local"), in_.context))
+    for (const auto& table : pig::illustrate(relation.node, aliases, *in_.backends.embedded(), in_.context))
       text += drawTable(table);
   }
   if (options.out.empty()) return print(text);

@@ -7,6 +7,7 @@
 #include "engine/pig/run/illustrate.h"
 #include "engine/pig/run/programs.h"
 #include "engine/pig/text/grammar.h"
+#include "engine/spark/remote.h"
 #include "engine/storage/locations.h"
 #include "engine/storage/text/delimited.h"
 #include "engine/tables/table_loader.h"
@@ -172,7 +173,7 @@ void Interpreter::awaitStores(const std::vector<Path>& paths, const std::string&
 
 void Interpreter::runPendingStores() {
   const auto stores = std::exchange(pending_, {});
-  if (pass_ == Pass::Run && !stores.empty()) runStores(stores, in_.stopsOnFailure, backend(), in_.context, tally_);
+  if (pass_ == Pass::Run && !stores.empty()) runStores(stores, in_.stopsOnFailure, *backend(), in_.context, tally_);
 }
 
 void Interpreter::enqueue(PendingStore store) {
@@ -193,6 +194,15 @@ StorageCall Interpreter::storageCall(const FunctionClause& clause, std::string_v
   return Grammar(lexer, nullptr).functionClause().call;
 }
 
+// A view cannot use these, because it could not tell when they change.
+bool Interpreter::isRemote(const std::string& locations) const {
+  return in_.setup.engine == "spark" && in_.setup.outputs.empty() && spark::isRemote(locations, in_.context.settings);
+}
+
+Path Interpreter::place(const std::string& location) const {
+  return isRemote(location) ? Path(location) : folder_.resolve(location);
+}
+
 Outside::Input Interpreter::open(const clause::Load& load) {
   Input input{.call = storageCall(load.loader, "pig.default.load.func"), .location = load.location};
   try {
@@ -203,7 +213,11 @@ Outside::Input Interpreter::open(const clause::Load& load) {
       return input;
     }
     if (!load.location.empty()) {
-      for (const auto& location : splitLocations(load.location)) input.paths.push_back(folder_.resolve(location));
+      for (const auto& location : splitLocations(load.location)) input.paths.push_back(place(location));
+    }
+    if (isRemote(load.location)) {
+      input.loader = spark::makeRemoteLoader(input.call, in_.context);
+      return input;
     }
     input.location = folder_.anchor(load.location);
   } catch (Error& error) {
@@ -257,7 +271,7 @@ void Interpreter::perform(const statement::Assign& assign, const Span&) {
   if (const auto* load = std::get_if<clause::Load>(&assign.value.clause); load != nullptr && !pending_.empty()) {
     std::vector<Path> paths;
     try {
-      for (const auto& location : splitLocations(load->location)) paths.push_back(folder_.resolve(location));
+      for (const auto& location : splitLocations(load->location)) paths.push_back(place(location));
     } catch (const Error&) {
       paths.clear();  // binding reports it
     }
@@ -287,7 +301,7 @@ void Interpreter::perform(const statement::Store& written, const Span& span) {
   } else {
     attempt(written.storer.span, [&] { store.storer = makeStorer(store.call, in_.context); });
     if (store.location.empty()) throw Error(Fault::Definition, "a location cannot be empty", written.locationSpan);
-    store.folder = folder_.resolve(store.location);
+    store.folder = place(store.location);
     mayBeFree |= std::ranges::any_of(facts_.pathsWritten,
                                      [&](const Mention& path) { return overlaps(path.name, store.folder); });
     noteWritten(store.folder, written.locationSpan);
@@ -301,8 +315,9 @@ void Interpreter::perform(const statement::Store& written, const Span& span) {
     }
     runPendingStores();
   }
-  store.destination = destinations_.bind(store.call, store.storer,
-                                         store.table.empty() ? folder_.anchor(store.location) : store.location, row);
+  if (store.isRemote()) spark::checkRemoteStorer(store.call);
+  store.destination =
+      destinations_.bind(store.call, store.storer, store.table.empty() ? store.folder.string() : store.location, row);
   if (!store.destination) {
     store.storer->check(row);
     if (isWithin(in_.context.settings.directory, store.folder)) {
@@ -366,7 +381,7 @@ std::vector<Illustration> Interpreter::illustrate(const std::string& alias) {
     if (errors.empty()) errors.push_back({fmt::format("'{}' cannot be computed yet", relation.alias), relation.span});
     throw Error(Fault::Definition, std::move(errors));
   }
-  return pig::illustrate(relation.node, outline_.aliases, in_.backends.get("local"), in_.context);
+  return pig::illustrate(relation.node, outline_.aliases, *in_.backends.embedded(), in_.context);
 }
 
 }  // namespace drover::pig

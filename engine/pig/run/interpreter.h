@@ -80,7 +80,9 @@ class Interpreter : private Outside {
   void noteRead(const Path& path, const Span& span);
   void noteWritten(const Path& path, const Span& span);
   StorageCall storageCall(const FunctionClause& clause, std::string_view defaultProperty) const;
-  Backend& backend() const { return in_.backends.get(in_.setup.engine); }
+  std::shared_ptr<Backend> backend() const { return in_.backends.get(in_.setup, *in_.functions); }
+  bool isRemote(const std::string& locations) const;
+  Path place(const std::string& location) const;  // a remote one stays as it is written
   void print(std::string_view text) const;
 
   // In commands.cpp

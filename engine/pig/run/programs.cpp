@@ -10,6 +10,7 @@
 
 #include "diagnostics/error.h"
 #include "engine/pig/run/sinks.h"
+#include "engine/spark/packing.h"
 #include "engine/storage/text/delimited.h"
 #include "engine/storage/text/field_scan.h"
 #include "system/ascii.h"
@@ -113,6 +114,16 @@ std::vector<Path> pathsNamedIn(std::string_view command, const Path& directory) 
     at = end + 1;
   }
   return paths;
+}
+
+void members(StreamSpec::Channel& it, auto& visit) { visit(it.file, it.delimiter); }
+void members(StreamSpec::Shipped& it, auto& visit) { visit(it.path, it.name); }
+void members(StreamSpec& it, auto& visit) { visit(it.command, it.row, it.input, it.output, it.files, it.directory); }
+
+std::string StreamProgram::definition() const { return pack(spec_); }
+
+std::shared_ptr<const RowProgram> programFrom(std::string_view definition) {
+  return std::make_shared<StreamProgram>(unpack<StreamSpec>(definition));
 }
 
 // Rows wait in files on either side, so a command may read as little and write as early as it likes.

@@ -41,11 +41,14 @@ class StreamProgram : public RowProgram {
 
   const StreamSpec& spec() const { return spec_; }
   std::string describe() const override { return '`' + spec_.command + '`'; }
+  std::string definition() const override;
   void run(Source& input, const std::vector<ScanColumn>& columns, Sink& output, Context& context) const override;
 
  private:
   StreamSpec spec_;
 };
+
+std::shared_ptr<const RowProgram> programFrom(std::string_view definition);
 
 // The files and folders in `directory` that the words of a command name, by their relative paths.
 std::vector<Path> pathsNamedIn(std::string_view command, const Path& directory);

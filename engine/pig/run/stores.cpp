@@ -80,14 +80,15 @@ void runJob(Job job, Backend& backend, Context& context) {
     for (const auto* store : job) {
       current = store;
       const NodePtr& node = store->relation.node;
-      std::shared_ptr<Sink> sink;
-      if (store->destination) {
-        sink = store->destination->open(node->ordered);
-      } else if (store->storer) {
-        sink = store->storer->open(
-            {stagings.emplace_back(*store).folder(), store->location, store->relation.row, node->ordered});
+      Output& output = outputs.emplace_back(node, nullptr, store->span);
+      if (!store->destination && !store->storer) continue;
+      StoreRequest request{{}, store->location, store->relation.row, node->ordered};
+      if (!store->destination && !store->isRemote()) request.folder = stagings.emplace_back(*store).folder();
+      if (backend.writesFolders()) {
+        output.folder = FolderOutput{store->call, request, store->destination.get()};
+      } else {
+        output.sink = store->destination ? store->destination->open(node->ordered) : store->storer->open(request);
       }
-      outputs.push_back({node, std::move(sink), store->span});
     }
     backend.run(outputs, context);
     context.checkCancelled();

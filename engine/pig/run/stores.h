@@ -20,6 +20,8 @@ struct PendingStore {
   std::string table;
   std::shared_ptr<Storer> storer;
   std::shared_ptr<Destination> destination;  // which then takes the storer's place
+
+  bool isRemote() const { return !folder.empty() && folder.is_relative(); }  // such as hdfs://..
 };
 
 struct StoreTally {

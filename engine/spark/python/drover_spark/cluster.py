@@ -1,0 +1,60 @@
+"""Starts and stops Spark."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import drover_host
+from pyspark import SparkConf, SparkContext
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+import drover_spark
+from drover_spark.tasks import Program
+
+_ON_THIS_MACHINE = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+
+
+class Cluster:
+    def __init__(self, settings: dict[str, str], megabytes: int, program: str, libraries: Sequence[str]) -> None:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{megabytes}m")
+        if (bundled := Path(sys.prefix, "lib/jvm")).is_dir():
+            os.environ["JAVA_HOME"] = str(bundled)
+        if settings.get("spark.master", "local").startswith("local"):
+            os.environ.setdefault("SPARK_LOCAL_HOSTNAME", "localhost")
+
+        # What is given at launch shows in the list of processes, so file systems' keys come afterwards.
+        at_launch = [(name, value) for name, value in settings.items() if not name.startswith("spark.hadoop.")]
+        self._gateway = launch_gateway(SparkConf(loadDefaults=False).setAll(at_launch))
+        conf = SparkConf(_jvm=self._gateway.jvm).setAll(list(settings.items()))
+        self.is_local = conf.get("spark.master", "local").partition("[")[0] == "local"
+        defaults = {"spark.ui.showConsoleProgress": "false", "spark.sql.catalogImplementation": "in-memory"}
+        for name, value in (defaults | (_ON_THIS_MACHINE if self.is_local else {})).items():
+            conf.setIfMissing(name, value)
+        if "spark.app.name" not in settings:
+            conf.setAppName("drover")
+
+        self.context = SparkContext(conf=conf, gateway=self._gateway)
+        self.session = SparkSession(self.context)
+        self.program = Program(settings.get("spark.drover.program", program), shipped=False)
+        for package in (drover_host, drover_spark):
+            self.context.addPyFile(str(Path(package.__path__[0]).parent))
+        if not self.is_local and "spark.drover.program" not in settings:
+            self.program.shipped = True
+            for file in (program, *libraries):
+                self.context.addFile(file)
+
+    def is_running(self) -> bool:
+        return self._gateway.proc.poll() is None and not self.context._jsc.sc().isStopped()
+
+    def stop(self) -> None:
+        if self._gateway.proc.poll() is None:
+            self.context.stop()
+            self._gateway.proc.stdin.close()
+            self._gateway.proc.wait()

@@ -1,0 +1,136 @@
+"""One connection: the views of one plan, in a SQL session of their own. engine/spark/session.h has the requests."""
+
+import math
+import os
+import re
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from drover_host.engine import Engine
+from drover_host.values import Refusal, decode
+from pyspark.errors import AnalysisException
+
+from drover_spark.batches import pack
+from drover_spark.cluster import Cluster
+from drover_spark.tasks import FAILURE_MARK, Messages, Step
+
+_FEWEST_ROWS_IN_A_TASK = 200_000
+_MOST_ROWS_IN_A_TASK = 4_000_000
+_PROGRESS_SECONDS = 0.25
+
+
+class Job:
+    def __init__(self, engine: Engine, start_cluster: Callable[..., Cluster]) -> None:
+        self._engine = engine
+        self._start_cluster = start_cluster
+        self._group = f"drover-{uuid.uuid4()}"
+        self._cached: list[Any] = []
+
+    def configure(self, settings: dict[str, str], pinned: dict[str, str], *launch: Any) -> tuple[()]:
+        self._cluster = self._start_cluster(settings, *launch)
+        self._spark = self._cluster.session.newSession()
+        self._messages = self._cluster.context.accumulator([], Messages())
+        if self._cluster.is_local and not self._cluster.context.getConf().contains("spark.sql.shuffle.partitions"):
+            self._spark.conf.set("spark.sql.shuffle.partitions", 4 * self._cluster.context.defaultParallelism)
+        for name, value in pinned.items():
+            self._spark.conf.set(name, value)
+        return ()
+
+    def view(self, name: str, shared: bool, query: str) -> tuple[()]:
+        return self._define(name, shared, self._spark.sql(query))
+
+    def files(self, name: str, paths: Sequence[str], form: str) -> tuple[()]:
+        frame = self._spark.read.format(form).option("recursiveFileLookup", "true").load(list(paths))
+        columns = {"text": ["CAST(value AS BINARY)"], "binaryFile": ["content", "path"]}.get(form, ["*"])
+        return self._define(name, False, frame.selectExpr(*columns))
+
+    def load(self, name: str, shared: bool, task: bytes, columns: Any, splits: int, rows: int) -> tuple[()]:
+        cores = self._cluster.context.defaultParallelism
+        waves = math.ceil(rows / _MOST_ROWS_IN_A_TASK / cores)
+        tasks = max(1, min(splits, waves * cores, rows // _FEWEST_ROWS_IN_A_TASK))
+        step = Step(self._cluster.program, task, columns, self._messages, splits, tasks)
+        return self._define(name, shared, _mapped(self._spark.range(0, tasks, 1, tasks), step))
+
+    def step(self, name: str, shared: bool, task: bytes, columns: Any, query: str) -> tuple[()]:
+        step = Step(self._cluster.program, task, columns, self._messages)
+        return self._define(name, shared, _mapped(self._spark.sql(query), step))
+
+    def fetch(self, query: str) -> tuple[()]:
+        for batch in self._watched(self._spark.sql(query).toArrow).to_batches():
+            self._engine.send("rows", *pack(batch))
+        return ()
+
+    def write(self, query: str, path: str, form: str, options: dict[str, str]) -> tuple[()]:
+        self._watched(lambda: self._spark.sql(query).write.format(form).options(**options).save(path))
+        return ()
+
+    def sees(self, folder: str) -> tuple[bool]:
+        """Whether the executors have this folder too."""
+        if self._cluster.is_local:
+            return (True,)
+        context = self._cluster.context
+        probe = context.parallelize([folder] * context.defaultParallelism).map(os.path.isdir)
+        return (all(self._watched(probe.collect)),)
+
+    def release(self) -> None:
+        for frame in self._cached:
+            frame.unpersist()
+
+    def _define(self, name: str, shared: bool, frame: Any) -> tuple[()]:
+        if shared:
+            self._cached.append(frame.persist())
+        frame.createTempView(name)
+        return ()
+
+    def _watched(self, action: Callable[[], Any]) -> Any:
+        """Reports progress meanwhile. When that fails, drover has gone, and the action is cancelled."""
+        context, finished = self._cluster.context, threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(_PROGRESS_SECONDS):
+                try:
+                    self._engine.send("progress", self._progress())
+                except OSError:
+                    context.cancelJobGroup(self._group)
+
+        context.setJobGroup(self._group, "drover", interruptOnCancel=True)
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            return action()
+        finally:
+            finished.set()
+            watcher.join()
+            messages, self._messages.value = self._messages.value, []
+            for message in messages:
+                self._engine.send("log", message)
+
+    def _progress(self) -> float:
+        """Of the stages that have been planned so far."""
+        tracker = self._cluster.context.statusTracker()
+        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self._group)))
+        stages = list(filter(None, (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)))
+        return float(sum(stage.numCompletedTasks for stage in stages) / (1 + sum(stage.numTasks for stage in stages)))
+
+
+def _mapped(frame: Any, step: Step) -> Any:
+    return frame.mapInArrow(step.__call__, ", ".join(f"`{name}` {kind}" for name, kind in step.columns))
+
+
+def explain(error: BaseException) -> tuple[Any, ...]:
+    """The values of `failed`: an executor's own if that is the cause."""
+    definition, environment = 0, 2
+    if found := re.search(FAILURE_MARK + "([0-9a-f]+);", str(error)):
+        data = bytes.fromhex(found[1])
+        return tuple(decode(data, 0, len(data)))
+    if isinstance(error, AnalysisException | Refusal):
+        return definition, str(error).partition("\n")[0], ""
+    lines = [
+        line
+        for line in str(error).splitlines()
+        if line.strip() and not line.startswith(("\t", "An error occurred while"))
+    ]
+    summary = lines[0].removeprefix(": ") if lines else type(error).__name__
+    return environment, f"Spark failed: {summary}", "\n".join(lines[1:20])

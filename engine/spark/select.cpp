@@ -1,0 +1,36 @@
+#include "engine/spark/select.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "engine/spark/spelling.h"
+
+namespace drover::spark {
+
+Select Select::all(std::string view, std::vector<std::string> columns) { return {std::move(view), columns, columns}; }
+
+std::string Select::list() const {
+  std::vector<std::string> items;
+  for (size_t i = 0; i < values.size(); ++i)
+    items.push_back(values[i] == names[i] ? names[i] : values[i] + " AS " + names[i]);
+  return items.empty() ? fmt::format("true AS {}", kStandInColumn) : fmt::to_string(fmt::join(items, ", "));
+}
+
+std::string Select::source() const {
+  if (conditions.empty()) return "FROM " + from;
+  if (conditions.size() == 1) return fmt::format("FROM {}\nWHERE {}", from, conditions[0]);
+  return fmt::format("FROM {}\nWHERE ({})", from, fmt::join(conditions, ") AND ("));
+}
+
+std::string Select::text() const {
+  return fmt::format("SELECT {}\n{}{}{}", list(), source(), order.empty() ? "" : "\nORDER BY ", fmt::join(order, ", "));
+}
+
+std::vector<std::string> distinctNames(const std::vector<std::string>& wanted) {
+  Names taken;
+  std::vector<std::string> names;
+  for (const auto& name : wanted) names.push_back(taken.add(name));
+  return names;
+}
+
+}  // namespace drover::spark
