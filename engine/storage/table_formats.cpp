@@ -1,37 +1,77 @@
 #include "engine/storage/table_formats.h"
 
+#include <fmt/format.h>
+
 #include "diagnostics/error.h"
+#include "engine/storage/tables/text_tables.h"
 #include "engine/storage/text/delimited.h"
 #include "engine/storage/text/field_scan.h"
 
 namespace drover {
 namespace {
 
-[[noreturn]] void refuse() { throw Error(Fault::Definition, "only tables stored as text are supported"); }
+using Format = TableFormat::Kind;
 
-char delimiterOf(const TableLayout& layout) {
-  const TableFormat format = layout.format.value_or(TableFormat());
-  if (format.kind != TableFormat::Kind::Text) refuse();
-  return parseDelimiter(format.delimiter.value_or("\t"));
+Format formatOf(const TableLayout& layout) { return layout.format.value_or(TableFormat()).kind; }
+bool isColumnar(Format format) { return format == Format::Parquet || format == Format::Orc; }
+
+std::unique_ptr<Source> scanWithoutFields(const std::vector<Path>& files, const DelimitedLayout& layout,
+                                          const std::vector<ScanColumn>& columns, Context& context) {
+  const Splitter splitter = [layout, split = layout.splitter()](Block& block, FieldIndex& index) {
+    split(block, index);
+    if (block.startsFile && layout.header.value_or(false)) index.dropRows([](size_t row) { return row == 0; });
+  };
+  return scanFields({files, layout.csv ? layout.csv->framing() : Framing()}, {splitter}, columns, context);
 }
 
 }  // namespace
 
 std::unique_ptr<Source> scanTable(const std::vector<Path>& files, const TableLayout& layout,
                                   const std::vector<ScanColumn>& columns, Context& context) {
-  return scanFields({files}, {splitLines(delimiterOf(layout))}, columns, context);
+  const Format format = formatOf(layout);
+  if (isColumnar(format)) fieldsOfFile({}, format, context);
+  if (layout.fields.empty()) {
+    if (format == Format::Json) return scanFields({files}, {splitLines('\n')}, columns, context);
+    return scanWithoutFields(files, DelimitedLayout(layout), columns, context);
+  }
+  if (format == Format::Json) return scanJsonTable(files, layout.fields, columns, context);
+  return scanDelimitedTable(files, DelimitedLayout(layout), columns, context);
 }
 
 std::unique_ptr<Sink> writeTable(const StoreRequest& request, const TableLayout& layout, Context& context) {
-  return writeParts(request, {delimitedFormat(request.row, delimiterOf(layout)), outputCodec(request, context.settings)});
+  const Format format = formatOf(layout);
+  PartOptions parts{.codec = outputCodec(request, context.settings)};
+  if (layout.fields.empty() && request.row.isOpen()) {
+    if (format != Format::Text) throw Error(Fault::Definition, "rows without a schema can only be stored as text");
+    parts.format = delimitedFormat(request.row, DelimitedLayout(layout).delimiter);
+    return writeParts(request, std::move(parts));
+  }
+  const std::vector<TableField> fields = layout.fields.empty() ? tableFields(request.row) : layout.fields;
+  if (isColumnar(format)) fieldsOfFile({}, format, context);
+  if (format == Format::Json) {
+    parts.format = jsonTableFormat(fields);
+  } else {
+    const DelimitedLayout delimited({fields, layout.format});
+    parts.format = delimitedTableFormat(delimited);
+    parts.header = headerLine(delimited);
+  }
+  return fitRows(writeParts(request, std::move(parts)), request.row, fields, Timestamps::AsText);
 }
 
-std::unique_ptr<Sink> convertRows(std::unique_ptr<Sink> sink, const Type&, const std::vector<TableField>&) {
-  return sink;
+std::unique_ptr<Sink> convertRows(std::unique_ptr<Sink> sink, const Type& row, const std::vector<TableField>& fields) {
+  return fitRows(std::move(sink), row, fields, Timestamps::AsDateTime);
 }
 
-void checkConvertible(const Type&, const TableField&) {}
+void checkConvertible(const Type& type, const TableField& field) {
+  if (canFit(type, field.type)) return;
+  throw Error(Fault::Definition,
+              fmt::format("the field '{}' is declared as {}, but the rows have {} there", field.name, field.type.text(),
+                          type.describe()),
+              {}, "convert the value, or declare another type");
+}
 
-std::vector<TableField> fieldsOfFile(const Path&, TableFormat::Kind, Context&) { refuse(); }
+std::vector<TableField> fieldsOfFile(const Path& /*file*/, Format /*format*/, Context& /*context*/) {
+  throw Error(Fault::Definition, "Parquet and ORC are not supported");
+}
 
 }  // namespace drover

@@ -14,7 +14,7 @@ namespace drover {
 // field, with timestamps in either form, or any type that this casts to. Map keys may be asked for. A text layout
 // without fields is read as PigStorage reads it, kWholeRow included. Text and hive match fields by position; json,
 // parquet and orc by name, in any letter case; csv by name if its header has them all, otherwise by position.
-// A value that does not fit its field is an error with file and line, except in text, where it is null.
+// A value that does not fit its field is an error with file and line, as is a row of another width in text or csv.
 std::unique_ptr<Source> scanTable(const std::vector<Path>& files, const TableLayout& layout,
                                   const std::vector<ScanColumn>& columns, Context& context);
 

@@ -39,9 +39,7 @@ Reading readCsv(const FormatCall& call) {
     if (!options.dialect.split(block, index)) throw unclosedQuote(block, index);
     if (block.startsFile && options.header == "SKIP_INPUT_HEADER") index.dropRows([](size_t row) { return row == 0; });
   };
-  Framing framing;
-  if (options.dialect.multiline)
-    framing = [options](const Block& bytes) { return options.dialect.wholeRecords(bytes.text()); };
+  const Framing framing = options.dialect.framing();
   return {
       [&context = call.context, splitter, framing](std::vector<Path> files, const std::vector<ScanColumn>& columns) {
         return scanFields({std::move(files), framing}, {splitter, NullFields::None}, columns, context);
@@ -52,7 +50,12 @@ Writing writeCsv(const FormatCall& call) {
   const Options options = parseOptions(call);
   return {[&context = call.context, options](const StoreRequest& request) {
     const auto format = [options, isOpen = request.row.isOpen()](const Batch& batch, ByteBuffer& out, Arena& scratch) {
-      forEachPrintedRow(batch, isOpen, scratch, [&](auto fields) { appendLine(fields, options, out); });
+      if (isOpen || options.lineEnd != "\n") {
+        return forEachPrintedRow(batch, isOpen, scratch, [&](auto fields) { appendLine(fields, options, out); });
+      }
+      Batch quoted = batch;
+      for (Column& column : quoted.columns) column = options.dialect.quoteColumn(column, batch.rows, {}, scratch);
+      printLines(quoted, options.dialect.delimiter, out, scratch);
     };
     ByteBuffer header;
     if (options.header == "WRITE_OUTPUT_HEADER" && !request.row.isOpen()) {

@@ -11,13 +11,9 @@
 namespace drover {
 namespace {
 
-// With the brace or comma before it, and the colon.
-void appendName(const Type& tuple, size_t index, ByteBuffer& out) {
+std::string nameOf(const Type& tuple, size_t index) {
   const auto& fields = tuple.fields();
-  out.append(index == 0 ? '{' : ',');
-  const bool hasName = index < fields.size() && !fields[index].name.empty();
-  hasName ? appendJsonString(fields[index].name, out) : appendJsonString(fmt::format("${}", index), out);
-  out.append(':');
+  return index < fields.size() && !fields[index].name.empty() ? fields[index].name : fmt::format("${}", index);
 }
 
 void appendValue(Value value, const Type& type, ByteBuffer& out, Arena& scratch) {
@@ -29,7 +25,9 @@ void appendValue(Value value, const Type& type, ByteBuffer& out, Arena& scratch)
   size_t index = 0;
   for (const Value member : value.members()) {
     if (value.kind() == Kind::Tuple) {
-      appendName(type, index, out);
+      out.append(index == 0 ? '{' : ',');
+      appendJsonString(nameOf(type, index), out);
+      out.append(':');
       appendValue(member, type.fieldType(index), out, scratch);
     } else if (value.kind() == Kind::Bag) {
       out.append(index == 0 ? '[' : ',');
@@ -46,21 +44,10 @@ void appendValue(Value value, const Type& type, ByteBuffer& out, Arena& scratch)
 
 RowFormat jsonFormat(const Type& row) {
   std::vector<std::string> names;
-  for (size_t i = 0; i < row.fields().size(); ++i) {
-    ByteBuffer name;
-    appendName(row, i, name);
-    names.emplace_back(name.view());
-  }
-  return [row, names](const Batch& batch, ByteBuffer& out, Arena& scratch) {
-    const auto& fields = row.fields();
-    for (size_t at = 0; at < batch.rows; ++at) {
-      for (size_t i = 0; i < names.size(); ++i) {
-        out.append(names[i]);
-        appendValue(batch.columns[i].value(at), fields[i].type, out, scratch);
-      }
-      out.append(names.empty() ? "{}\n" : "}\n");
-    }
-  };
+  for (size_t i = 0; i < row.fields().size(); ++i) names.push_back(nameOf(row, i));
+  return jsonLines(names, [row](Value value, size_t field, ByteBuffer& out, Arena& scratch) {
+    appendValue(value, row.fieldType(field), out, scratch);
+  });
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/storage/text/delimited.h"
 #include "engine/storage/text/short_numbers.h"
+#include "engine/values/byte_marks.h"
 
 namespace drover {
 namespace {
@@ -46,6 +48,11 @@ size_t CsvDialect::wholeRecords(std::string_view text) const {
     if (close == kNowhere) return whole;
     at = close + 1;  // a doubled quote closes and opens again
   }
+}
+
+Framing CsvDialect::framing() const {
+  if (!multiline) return {};
+  return [dialect = *this](const Block& bytes) { return dialect.wholeRecords(bytes.text()); };
 }
 
 bool CsvDialect::split(Block& block, FieldIndex& index) const {
@@ -110,6 +117,27 @@ void CsvDialect::appendField(std::string_view text, ByteBuffer& out, bool always
     *to++ = '"';
   }
   out.advanceTo(to);
+}
+
+Column CsvDialect::quoteColumn(const Column& column, size_t rows, std::optional<std::string_view> nullAs,
+                               Arena& arena) const {
+  const bool cutsNumbers = isWordCharacter(delimiter) || delimiter == '.' || delimiter == '-';
+  if (!isHeldAsBytes(column.kind) && !cutsNumbers && nullAs.value_or("").empty()) return column;
+  const auto isSpecial = [mark = static_cast<signed char>(delimiter)](Lane bytes) {
+    return (bytes == mark) | (bytes == '"') | (bytes == '\n') | (bytes == '\r');
+  };
+  const std::string_view* printed = printColumn(column, rows, arena).texts();
+  auto* texts = arena.allocate<std::string_view>(rows);
+  ByteBuffer quoted;
+  for (size_t row = 0; row < rows; ++row) {
+    const std::string_view text = texts[row] = printed[row];
+    const bool looksNull = nullAs && !column.nulls[row] && (text.empty() || text == *nullAs);
+    if (!looksNull && text.size() <= kMarkBlock && markBlock(text, 0, isSpecial) == 0) continue;
+    quoted.clear();
+    appendField(text, quoted, looksNull);
+    texts[row] = arena.copy(quoted.view());
+  }
+  return {Kind::Bytes, texts, column.nulls};
 }
 
 Error unclosedQuote(const Block& block, const FieldIndex& index) {

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "diagnostics/error.h"
+#include "engine/values/byte_marks.h"
 #include "engine/values/print.h"
 
 namespace drover {
@@ -25,40 +26,6 @@ constexpr size_t kShortText = 32;
 }
 
 bool printsAsItIsHeld(Kind kind) { return kind >= Kind::BigInteger && kind <= Kind::Bytes; }
-
-void formatColumns(const Batch& batch, char delimiter, ByteBuffer& out, Arena& scratch) {
-  const size_t rows = batch.rows;
-  const std::span<Column> columns(scratch.allocate<Column>(batch.columns.size()), batch.columns.size());
-  size_t room = rows * (columns.size() + 1);
-  for (size_t i = 0; i < columns.size(); ++i) {
-    const Kind kind = batch.columns[i].kind;
-    if (kind >= Kind::Int && kind <= Kind::Double) {
-      columns[i] = batch.columns[i];
-      room += rows * kLongestNumber;
-      continue;
-    }
-    columns[i] = printColumn(batch.columns[i], rows, scratch);
-    for (const auto& text : std::span(columns[i].texts(), rows)) room += text.size();
-  }
-
-  char* at = out.reserve(room);
-  for (size_t row = 0; row < rows; ++row) {
-    for (const Column& column : columns) {
-      if (column.kind == Kind::Bytes) {
-        at = copyText(at, column.texts()[row]);
-      } else if (!column.nulls[row]) {
-        at = column.kind == Kind::Long     ? printNumber(at, column.as<int64_t>()[row])
-             : column.kind == Kind::Int    ? printNumber(at, int64_t{column.as<int32_t>()[row]})
-             : column.kind == Kind::Double ? printNumber(at, column.as<double>()[row])
-                                           : printNumber(at, column.as<float>()[row]);
-      }
-      *at++ = delimiter;
-    }
-    at += columns.empty();
-    at[-1] = '\n';
-  }
-  out.advanceTo(at);
-}
 
 void formatTuples(const Batch& batch, char delimiter, ByteBuffer& out, Arena& scratch) {
   TextBuilder printed(scratch);
@@ -98,8 +65,57 @@ char parseDelimiter(std::string_view spelling) {
               "for a longer one, load whole lines with TextLoader and cut them with STRSPLIT");
 }
 
+void printLines(const Batch& batch, char delimiter, ByteBuffer& out, Arena& scratch) {
+  const size_t rows = batch.rows;
+  const std::span<Column> columns(scratch.allocate<Column>(batch.columns.size()), batch.columns.size());
+  size_t room = rows * (columns.size() + 1);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Kind kind = batch.columns[i].kind;
+    if (kind >= Kind::Int && kind <= Kind::Double) {
+      columns[i] = batch.columns[i];
+      room += rows * kLongestNumber;
+      continue;
+    }
+    columns[i] = printColumn(batch.columns[i], rows, scratch);
+    for (const auto& text : std::span(columns[i].texts(), rows)) room += text.size();
+  }
+
+  char* at = out.reserve(room);
+  for (size_t row = 0; row < rows; ++row) {
+    for (const Column& column : columns) {
+      if (column.kind == Kind::Bytes) {
+        at = copyText(at, column.texts()[row]);
+      } else if (!column.nulls[row]) {
+        at = column.kind == Kind::Long     ? printNumber(at, column.as<int64_t>()[row])
+             : column.kind == Kind::Int    ? printNumber(at, int64_t{column.as<int32_t>()[row]})
+             : column.kind == Kind::Double ? printNumber(at, column.as<double>()[row])
+                                           : printNumber(at, column.as<float>()[row]);
+      }
+      *at++ = delimiter;
+    }
+    at += columns.empty();
+    at[-1] = '\n';
+  }
+  out.advanceTo(at);
+}
+
+size_t countSeparators(std::string_view text, char delimiter) {
+  const auto isSeparator = [mark = static_cast<signed char>(delimiter)](Lane bytes) {
+    return (bytes == mark) | (bytes == '\n') | (bytes == '\r');
+  };
+  constexpr size_t kLane = sizeof(Lane), kRun = 127 * kLane;  // as many as a byte can count
+  size_t count = 0, at = 0;
+  for (; at + kRun <= text.size(); at += kRun) {
+    Lane counts{};
+    for (size_t i = 0; i < kRun; i += kLane) counts -= isSeparator(loadUnaligned<Lane>(text.data() + at + i));
+    for (size_t i = 0; i < kLane; ++i) count += counts[i];
+  }
+  for (; at < text.size(); at += kMarkBlock) count += std::popcount(markBlock(text, at, isSeparator));
+  return count;
+}
+
 RowFormat delimitedFormat(const Type& row, char delimiter) {
-  return [format = row.isOpen() ? formatTuples : formatColumns, delimiter](
+  return [format = row.isOpen() ? formatTuples : printLines, delimiter](
              const Batch& batch, ByteBuffer& out, Arena& scratch) { format(batch, delimiter, out, scratch); };
 }
 

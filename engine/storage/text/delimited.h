@@ -15,6 +15,10 @@ char parseDelimiter(std::string_view spelling);
 // Prints a batch of `row` (see columnTypes()) as lines.
 RowFormat delimitedFormat(const Type& row, char delimiter);
 
+void printLines(const Batch& batch, char delimiter, ByteBuffer& out, Arena& scratch);  // of a row that is not open
+
+size_t countSeparators(std::string_view text, char delimiter);  // delimiters, LFs and CRs
+
 // Each value as PigStorage prints it, in a column of Bytes.
 Column printColumn(const Column& column, size_t rows, Arena& arena);
 

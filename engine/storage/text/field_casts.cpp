@@ -10,21 +10,15 @@ namespace {
 template <class T>
 Column castNumbers(const FieldTexts& fields, Kind kind, std::optional<T> (*byFullRules)(std::string_view), Arena& arena,
                    Misfits& misfits) {
-  const auto [texts, nulls, rows, isUtf8] = fields;
-  T* values = arena.allocate<T>(rows);
-  for (size_t row = 0; row < rows; ++row) {
-    const std::string_view text = texts[row];
-    if (text.empty()) {
-      values[row] = 0;
-      nulls[row] = true;
-    } else if (!parseShortNumber(text, values[row])) [[unlikely]] {
-      const std::optional<T> value = byFullRules(text);
-      values[row] = value.value_or(0);
-      nulls[row] = !value;
-      if (!value) misfits.add(row);
-    }
-  }
-  return {kind, values, nulls};
+  T* values = arena.allocate<T>(fields.rows);
+  readShortNumbers(fields, values, [&](size_t row) {
+    const std::optional<T> value = byFullRules(fields.texts[row]);
+    values[row] = value.value_or(0);
+    fields.nulls[row] = !value;
+    if (!value) misfits.add(row);
+    return true;
+  });
+  return {kind, values, fields.nulls};
 }
 
 Column castEach(const FieldTexts& fields, const Type& type, const Zone& zone, Arena& arena, Misfits& misfits) {
@@ -72,12 +66,16 @@ Column castFields(const FieldTexts& fields, const Type& type, const Zone& zone, 
   }
 }
 
-void narrowToMapKey(const FieldTexts& fields, std::string_view key, const Type& valueType) {
+bool narrowToMapKey(const FieldTexts& fields, std::string_view key, const Type& valueType) {
+  bool doubtful = false;
   for (size_t row = 0; row < fields.rows; ++row) {
     if (fields.nulls[row]) continue;
-    fields.texts[row] = lookUpInMapText(fields.texts[row], key, valueType).value_or(std::string_view());
+    const std::string_view map = fields.texts[row];
+    doubtful |= !map.starts_with('[') || !map.ends_with(']');
+    fields.texts[row] = lookUpInMapText(map, key, valueType).value_or(std::string_view());
     fields.nulls[row] = fields.texts[row].empty();
   }
+  return doubtful;
 }
 
 }  // namespace drover

@@ -30,7 +30,8 @@ struct Misfits {
 
 Column castFields(const FieldTexts& fields, const Type& type, const Zone& zone, Arena& arena, Misfits& misfits);
 
-// The fields are maps: leaves only the text of the value that each has for `key`.
-void narrowToMapKey(const FieldTexts& fields, std::string_view key, const Type& valueType);
+// The fields are maps: leaves only the text of the value that each has for `key`. True if some are not in
+// square brackets.
+bool narrowToMapKey(const FieldTexts& fields, std::string_view key, const Type& valueType);
 
 }  // namespace drover

@@ -145,6 +145,12 @@ void FieldIndex::dropRows(const std::function<bool(size_t)>& unwanted) {
   rows_ = kept;
 }
 
+bool FieldIndex::allRowsHaveWidth(size_t fields) const {
+  size_t differences = 0;
+  for (size_t row = 0; row < rows_; ++row) differences |= width(row) ^ fields;
+  return differences == 0;
+}
+
 void FieldIndex::gather(size_t first, size_t count, size_t index, NullFields rule, std::string_view* __restrict fields,
                         bool* __restrict nulls) const {
   const uint32_t *rowStarts = rowStarts_.get() + first, *rowEnds = rowEnds_ + first;

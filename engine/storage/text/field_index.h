@@ -41,6 +41,7 @@ class FieldIndex {
   size_t rows() const { return rows_; }
   size_t line(size_t row) const { return lines_.empty() ? row : lines_[row]; }  // counted from the block's start
   size_t width(size_t row) const { return rowEnds_[row] - rowStarts_[row]; }
+  bool allRowsHaveWidth(size_t fields) const;
   std::string_view field(size_t row, size_t index) const { return fieldAt(rowStarts_[row] + index); }
   static bool isQuoted(std::string_view field) { return *(field.data() + field.size()) == kQuoted; }
 

@@ -11,7 +11,7 @@ namespace {
 class PigFieldParser : public FieldParser {
  public:
   PigFieldParser(const FieldFormat& format, const std::vector<ScanColumn>& columns, Context& context)
-      : FieldParser(format.splitter, columns, context), format_(format) {}
+      : FieldParser(format.splitter, columns.size(), context), format_(format), columns_(columns) {}
 
   void start(Block block) override {
     if (format_.tag) {
@@ -22,7 +22,8 @@ class PigFieldParser : public FieldParser {
   }
 
  private:
-  Column makeColumn(const ScanColumn& column, Arena& arena) override {
+  Column makeColumn(size_t index, Arena& arena) override {
+    const ScanColumn& column = columns_[index];
     if (column.field == ScanColumn::kWholeRow) return wholeRows(column.type.member(), arena);
     if (!format_.tag) return cast(fields(column.field, format_.nulls, arena), column, arena);
     if (column.field > 0) return cast(fields(column.field - 1, format_.nulls, arena), column, arena);
@@ -48,7 +49,27 @@ class PigFieldParser : public FieldParser {
     return column;
   }
 
+Column cast(const FieldTexts& fields, const ScanColumn& column, Arena& arena) {
+  if (column.mapKey) narrowToMapKey(fields, *column.mapKey, column.type);
+  Misfits misfits;
+  const Column values = castFields(fields, column.type, context_.settings.zone, arena, misfits);
+  noteMisfits(misfits, fields, column);
+  return values;
+}
+
+void noteMisfits(const Misfits& misfits, const FieldTexts& fields, const ScanColumn& column) {
+  if (misfits.count == 0) return;
+  const std::string name = column.name.empty() ? fmt::format("${}", column.field) : column.name;
+  const uint64_t line = index_.line(firstRow_ + misfits.firstRow);
+  context_.noteNulls(fmt::format("field '{}' ({})", name, column.type.describe()), misfits.count,
+                     {block_.origin->path, block_.origin->offset + line},
+                     [origin = *block_.origin, line, text = quoteExcerpt(fields.texts[misfits.firstRow])] {
+                       return fmt::format("{}: {}", origin.place(line), text);
+                     });
+}
+
   FieldFormat format_;
+  std::vector<ScanColumn> columns_;
   std::string tag_;
 };
 
@@ -67,7 +88,7 @@ bool FieldParser::read(Batch& batch, Arena& arena) {
   if (rows_ == 0) return false;
   batch.rows = rows_;
   batch.columns.clear();
-  for (const auto& column : columns_) batch.columns.push_back(makeColumn(column, arena));
+  for (size_t i = 0; i < columns_; ++i) batch.columns.push_back(makeColumn(i, arena));
   return true;
 }
 
@@ -82,25 +103,6 @@ FieldTexts FieldParser::fields(size_t position, NullFields rule, Arena& arena) {
 bool FieldParser::isUtf8() {
   if (!isUtf8_) isUtf8_ = index_.isUtf8();
   return *isUtf8_;
-}
-
-Column FieldParser::cast(const FieldTexts& fields, const ScanColumn& column, Arena& arena) {
-  if (column.mapKey) narrowToMapKey(fields, *column.mapKey, column.type);
-  Misfits misfits;
-  const Column values = castFields(fields, column.type, context_.settings.zone, arena, misfits);
-  noteMisfits(misfits, fields, column);
-  return values;
-}
-
-void FieldParser::noteMisfits(const Misfits& misfits, const FieldTexts& fields, const ScanColumn& column) {
-  if (misfits.count == 0) return;
-  const std::string name = column.name.empty() ? fmt::format("${}", column.field) : column.name;
-  const uint64_t line = index_.line(firstRow_ + misfits.firstRow);
-  context_.noteNulls(fmt::format("field '{}' ({})", name, column.type.describe()), misfits.count,
-                     {block_.origin->path, block_.origin->offset + line},
-                     [origin = *block_.origin, line, text = quoteExcerpt(fields.texts[misfits.firstRow])] {
-                       return fmt::format("{}: {}", origin.place(line), text);
-                     });
 }
 
 std::unique_ptr<Source> scanFields(BlockInput input, FieldFormat format, const std::vector<ScanColumn>& columns,

@@ -19,20 +19,16 @@ using Splitter = std::function<void(Block& block, FieldIndex& index)>;
 // Goes through a block's rows, a batch at a time. Formats differ in how they make a column of them.
 class FieldParser : public BlockParser {
  public:
-  FieldParser(Splitter splitter, std::vector<ScanColumn> columns, Context& context)
-      : context_(context), splitter_(std::move(splitter)), columns_(std::move(columns)) {}
+  FieldParser(Splitter splitter, size_t columns, Context& context)
+      : context_(context), splitter_(std::move(splitter)), columns_(columns) {}
 
   void start(Block block) override;
   bool read(Batch& batch, Arena& arena) final;
 
  protected:
-  virtual Column makeColumn(const ScanColumn& column, Arena& arena) = 0;
+  virtual Column makeColumn(size_t index, Arena& arena) = 0;
 
   FieldTexts fields(size_t position, NullFields rule, Arena& arena);
-
-  // By Pig's rules, counting what became null.
-  Column cast(const FieldTexts& fields, const ScanColumn& column, Arena& arena);
-  void noteMisfits(const Misfits& misfits, const FieldTexts& fields, const ScanColumn& column);
 
   Context& context_;
   Block block_;
@@ -43,7 +39,7 @@ class FieldParser : public BlockParser {
   bool isUtf8();
 
   Splitter splitter_;
-  std::vector<ScanColumn> columns_;
+  size_t columns_;
   std::optional<bool> isUtf8_;
 };
 

@@ -69,4 +69,24 @@ void appendJsonScalar(Value value, ByteBuffer& out, Arena& scratch) {
   }
 }
 
+RowFormat jsonLines(const std::vector<std::string>& names, JsonValueFormat appendValue) {
+  std::vector<std::string> labels;
+  for (const std::string& name : names) {
+    ByteBuffer quoted;
+    appendJsonString(name, quoted);
+    labels.push_back(fmt::format("{}{}:", labels.empty() ? '{' : ',', quoted.view()));
+  }
+  return [labels, appendValue = std::move(appendValue)](const Batch& batch, ByteBuffer& out, Arena& scratch) {
+    for (size_t row = 0; row < batch.rows; ++row) {
+      for (size_t i = 0; i < labels.size(); ++i) {
+        out.append(labels[i]);
+        const Column& column = batch.columns[i];
+        const Value value = column.value(row);
+        column.kind <= Kind::CharArray ? appendJsonScalar(value, out, scratch) : appendValue(value, i, out, scratch);
+      }
+      out.append(labels.empty() ? "{}\n" : "}\n");
+    }
+  };
+}
+
 }  // namespace drover

@@ -6,7 +6,10 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <string_view>
+
+#include "engine/storage/text/field_casts.h"
 
 namespace drover {
 namespace digits {
@@ -74,6 +77,23 @@ bool parseShortNumber(std::string_view text, T& value) {
           static_cast<T>(static_cast<int32_t>(kPowersOfTen[size - 1 - point]));
   if (negative) value = -value;
   return true;
+}
+
+// Fills `values`, and makes empty fields null. `other(row)` deals with each field that is no short number; the first
+// row for which it gives false is the result.
+template <class T, class Other>
+std::optional<size_t> readShortNumbers(const FieldTexts& fields, T* values, Other other) {
+  const auto [texts, nulls, rows, isUtf8] = fields;
+  for (size_t row = 0; row < rows; ++row) {
+    const std::string_view text = texts[row];
+    if (text.empty()) {
+      values[row] = 0;
+      nulls[row] = true;
+    } else if (!parseShortNumber(text, values[row]) && !other(row)) [[unlikely]] {
+      return row;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace drover
