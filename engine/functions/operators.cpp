@@ -7,6 +7,7 @@
 
 #include "diagnostics/error.h"
 #include "engine/functions/support/nulls.h"
+#include "engine/functions/support/value_place.h"
 #include "engine/values/big_number.h"
 #include "engine/values/cast_column.h"
 #include "engine/values/compare.h"
@@ -161,7 +162,10 @@ void noteNewNulls(const Column& before, const Column& after, size_t rows, const 
   }
   if (count == 0) return;
   const std::string text = toText(least);
-  context.noteNulls(what, count, {text, 0}, [text] { return "the value " + quoteExcerpt(text); });
+  context.noteNulls(what, count, {text, 0}, [text, &context] {
+    const auto place = placeOfValue(text, context);
+    return "the value " + quoteExcerpt(text) + (place.empty() ? "" : ", as in " + place);
+  });
 }
 
 }  // namespace
