@@ -1,1 +1,1 @@
-drover_library(embedded plan database lib::xxhash)
+drover_library(embedded plan database lib::xxhash lib::highway_sort)

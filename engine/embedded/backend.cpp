@@ -33,11 +33,6 @@ class EmbeddedBackend : public Backend {
       for (const Node* node : stages.nodesOf(*head)) text += fmt::format(" {}", numbers.at(node));
       if (const auto route = stages.pulledBy(*head))
         text += fmt::format(", as step {} reads them", numbers.at(route->node));
-      if (isQuery(*head)) {
-        std::vector<std::string> tables;
-        for (const auto& input : head->inputs) tables.push_back(fmt::format("step{}", numbers.at(input.get())));
-        text += ", from DuckDB: " + queryText(*head, tables, std::nullopt);
-      }
       text += '\n';
     }
     return text;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/embedded/row_codec.h"
 #include "engine/plan/evaluate/row_order.h"
 #include "engine/values/compare.h"
 
@@ -13,9 +14,9 @@ namespace {
 
 using Op = Measure::Op;
 
-constexpr size_t kFirstSlots = 256, kKeyWords = 2;
+constexpr size_t kFirstSlots = 256;
 constexpr size_t kTagBytes = 6;        // the most that a tuple's tag and length take
-constexpr size_t kCachedSlots = 4096;  // up to here the table stays in the cache, and prefetching only costs
+constexpr size_t kCachedSlots = 8192;  // up to here the table stays in the cache
 
 // A measure's words in a record:
 //   Count             the count
@@ -23,10 +24,6 @@ constexpr size_t kCachedSlots = 4096;  // up to here the table stays in the cach
 //   others, numbers   the number, and whether there is one
 //   others, bytes     a pointer, and the length plus one
 size_t wordsOf(Op op) { return op == Op::Count ? 1 : 2; }
-
-bool sameKey(const PackedText& a, const PackedText& b) {
-  return a.head == b.head && (a.tail == b.tail || (!a.isInline() && a.view() == b.view()));
-}
 
 template <class T>
 bool beats(Op op, T challenger, T holder) {
@@ -98,68 +95,84 @@ GroupShape GroupShape::merging() const {
   return shape;
 }
 
-GroupTable::GroupTable(GroupShape shape)
-    : shape_(std::move(shape)),
-      codec_(shape_.keys),
-      stride_(kKeyWords),
-      slots_(kFirstSlots),
-      collected_(shape_.ops.size()) {
+GroupTable::GroupTable(GroupShape shape) : shape_(std::move(shape)), collected_(shape_.ops.size()) {
+  resize(kFirstSlots);
+}
+
+void GroupTable::layOut(size_t keyWords) {
+  keyWords_ = stride_ = keyWords;
+  offsets_.clear();
   for (const Op op : shape_.ops) offsets_.push_back(std::exchange(stride_, stride_ + wordsOf(op)));
+  records_.growTo(stride_);
+  records_[keyWords - 1] = kFarKey;
 }
 
 void GroupTable::add(const Batch& batch) {
   scratch_.reset();
   const std::span groups(scratch_.allocate<uint32_t>(batch.rows), batch.rows);
-  if (shape_.keys.empty()) {
-    records_.resize(stride_);
+  const auto keys = std::span(batch.columns).first(shape_.keys.size());
+  if (groups_ == 0) layOut(cellWordsFor(keys, batch.rows, scratch_));
+  records_.growTo((groups_ + 1 + batch.rows) * stride_);
+  if (keys.empty()) {
     groups_ = 1;
-    std::ranges::fill(groups, 0);
+    std::ranges::fill(groups, 1);
   } else {
-    findGroups(codec_.encode(batch, scratch_), batch.rows, groups.data());
+    const KeyCells cells = makeCells(keys, batch.rows, keyWords_, scratch_);
+    withCellWords(keyWords_, [&]<size_t Words> { findGroups<Words>(cells, batch.rows, groups.data()); });
   }
-  for (size_t m = 0; m < shape_.ops.size(); ++m) update(m, batch.columns[shape_.keys.size() + m], groups);
+  for (size_t m = 0; m < shape_.ops.size(); ++m) update(m, batch.columns[keys.size() + m], groups);
 }
 
-void GroupTable::findGroups(const EncodedKeys& encoded, size_t rows, uint32_t* groups) {
-  constexpr size_t kAhead = 8;
+// The loops without branches find nearly all known keys, with many rows waiting for memory at once.
+template <size_t Words>
+void GroupTable::findGroups(const KeyCells& keys, size_t rows, uint32_t* groups) {
+  constexpr size_t kAhead = 48;
+  const auto [cells, hashes] = keys;
+  const uint64_t *slots = slots_.data(), *records = records_.data();
+  const size_t mask = slotCount_ - 1, stride = stride_;
   for (size_t row = 0; row < rows; ++row) {
-    const size_t mask = slots_.size() - 1;
-    if (mask >= kCachedSlots && row + 2 * kAhead < rows) {
-      __builtin_prefetch(&slots_[(encoded.hashes[row + 2 * kAhead] >> 32) & mask]);
-      const auto soon = static_cast<uint32_t>(slots_[(encoded.hashes[row + kAhead] >> 32) & mask]);
-      __builtin_prefetch(record(soon - (soon > 0)));
-    }
-    const uint64_t hash = encoded.hashes[row];
-    for (size_t slot = (hash >> 32) & mask;; slot = (slot + 1) & mask) {
-      const uint64_t entry = slots_[slot];
-      const uint32_t group = static_cast<uint32_t>(entry) - 1;
-      if (entry == 0) {
-        groups[row] = insert(encoded.keys[row], hash, slot);
-        break;
-      }
-      if ((entry ^ hash) >> 32 == 0 &&
-          sameKey(*reinterpret_cast<const PackedText*>(record(group)), encoded.keys[row])) {
-        groups[row] = group;
-        break;
-      }
-    }
+    __builtin_prefetch(slots + ((hashes[std::min(row + kAhead, rows - 1)] >> 32) & mask));
+    const uint64_t tag = hashes[row] >> 32;
+    const auto ifTagged = [tag](uint64_t entry) { return entry & -static_cast<uint64_t>(entry >> 32 == tag); };
+    groups[row] = std::max(ifTagged(slots[tag & mask]), ifTagged(slots[(tag + 1) & mask]));
   }
+  auto* missed = scratch_.allocate<uint32_t>(rows + 1);
+  size_t misses = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    const uint64_t* soon = records + groups[std::min(row + kAhead, rows - 1)] * stride;
+    __builtin_prefetch(soon);
+    __builtin_prefetch(soon + stride - 1);
+    missed[row] = !sameWords<Words>(records + groups[row] * stride, cells + row * Words);
+  }
+  for (uint32_t row = 0; row < rows; ++row) {
+    const uint32_t isMiss = missed[row];
+    missed[misses] = row;
+    misses += isMiss;
+  }
+  for (const uint32_t row : std::span(missed, misses))
+    groups[row] = findOrInsert<Words>(cells + row * Words, hashes[row]);
 }
 
-uint32_t GroupTable::insert(PackedText key, uint64_t hash, size_t slot) {
-  const uint32_t group = groups_++;
-  if (!key.isInline()) key = PackedText::of(kept_.copy(key.view()));
-  if (records_.size() < groups_ * stride_) records_.resize(2 * groups_ * stride_);
-  record(group)[0] = key.head;
-  record(group)[1] = key.tail;
-  slots_[slot] = (hash >> 32 << 32) | groups_;
+template <size_t Words>
+uint32_t GroupTable::findOrInsert(const uint64_t* key, uint64_t hash) {
+  const size_t mask = slotCount_ - 1;
+  size_t slot = (hash >> 32) & mask;
+  for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    const auto group = static_cast<uint32_t>(slots_[slot]);
+    if ((slots_[slot] ^ hash) >> 32 == 0 && sameKey<Words>(key, record(group))) return group;
+  }
+  slots_[slot] = (hash >> 32 << 32) | ++groups_;
+  keepCell<Words>(key, record(groups_), kept_);
   // A sparse table makes the first probe the last nearly always, which a small one can afford.
-  if (groups_ * (slots_.size() < kCachedSlots ? 8 : 2) > slots_.size()) resize(2 * slots_.size());
-  return group;
+  if (groups_ * (slotCount_ < kCachedSlots ? 8 : 2) > slotCount_) resize(2 * slotCount_);
+  return groups_;
 }
 
 void GroupTable::resize(size_t slots) {
-  for (const uint64_t entry : std::exchange(slots_, std::vector<uint64_t>(slots))) {
+  LargeArray<uint64_t> before;
+  before.swap(slots_);
+  slots_.growTo(slots);
+  for (const uint64_t entry : std::span(before.data(), std::exchange(slotCount_, slots))) {
     if (entry == 0) continue;
     size_t slot = (entry >> 32) & (slots - 1);
     while (slots_[slot] != 0) slot = (slot + 1) & (slots - 1);
@@ -194,23 +207,24 @@ void GroupTable::update(size_t measure, const Column& values, std::span<const ui
   }
 }
 
-size_t GroupTable::bytes() const { return 8 * (slots_.size() + groups_ * stride_) + kept_.capacity(); }
+size_t GroupTable::bytes() const { return 8 * (slotCount_ + groups_ * stride_) + kept_.capacity(); }
 
 void GroupTable::sortByKey() {
   scratch_.reset();
   order_.resize(groups_);
-  std::iota(order_.begin(), order_.end(), 0);
+  std::iota(order_.begin(), order_.end(), 1);
   std::vector<Column> keys;
   decodeKeys(order_, keys, scratch_);
+  std::iota(order_.begin(), order_.end(), 0);
   RowOrder order;
   for (const auto& key : keys) order.addKey(key, false);
   order.sort(order_, order_.size());
 }
 
 void GroupTable::decodeKeys(std::span<const uint32_t> groups, std::vector<Column>& columns, Arena& arena) {
-  const std::span keys(arena.allocate<const PackedText*>(groups.size()), groups.size());
-  for (size_t i = 0; i < groups.size(); ++i) keys[i] = reinterpret_cast<const PackedText*>(record(groups[i]));
-  codec_.decode(keys, columns, arena);
+  const std::span keys(arena.allocate<const char*>(groups.size()), groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) keys[i] = keyBytes(record(groups[i]), keyWords_);
+  decodeRows(keys, shape_.keys, columns, arena);
 }
 
 // A counting sort of each Collect's tuples by group.
@@ -219,7 +233,7 @@ void GroupTable::arrange() {
     if (shape_.ops[m] != Op::Collect) continue;
     auto& [members, arranged] = collected_[m];
     uint64_t start = 0;
-    for (size_t group = 0; group < groups_; ++group) start += std::exchange(record(group)[offsets_[m]], start);
+    for (size_t group = 1; group <= groups_; ++group) start += std::exchange(record(group)[offsets_[m]], start);
     arranged.resize(members.size());
     for (const auto& [tuple, group] : members) arranged[record(group)[offsets_[m]]++] = tuple;
   }
@@ -232,7 +246,7 @@ bool GroupTable::read(Batch& batch, Arena& arena) {
   auto* groups = arena.allocate<uint32_t>(std::min(kBatchRows, groups_));
   batch.rows = 0;
   for (size_t bagBytes = 0; groupsRead_ < groups_ && batch.rows < kBatchRows && bagBytes < kBatchBytes; ++groupsRead_) {
-    const uint32_t group = groups[batch.rows++] = order_.empty() ? groupsRead_ : order_[groupsRead_];
+    const uint32_t group = groups[batch.rows++] = 1 + (order_.empty() ? groupsRead_ : order_[groupsRead_]);
     for (size_t m = 0; m < collected_.size(); ++m) {
       if (shape_.ops[m] == Op::Collect) bagBytes += record(group)[offsets_[m] + 1];
     }
@@ -253,8 +267,7 @@ Column GroupTable::result(size_t measure, std::span<const uint32_t> groups, Aren
     column.nulls[row] = op != Op::Count && op != Op::Collect && !state[1];
     if (op == Op::Collect) {
       bag.reserve(state[1] + 16);
-      const uint64_t first = groups[row] == 0 ? 0 : *(state - stride_);
-      for (uint64_t i = first; i < state[0]; ++i) bag.put(Kind::Tuple, collected_[measure].arranged[i]);
+      for (uint64_t i = *(state - stride_); i < state[0]; ++i) bag.put(Kind::Tuple, collected_[measure].arranged[i]);
       column.texts()[row] = bag.finish();
     } else if (isHeldAsBytes(kind)) {
       column.texts()[row] = heldBytes(state);
@@ -266,8 +279,8 @@ Column GroupTable::result(size_t measure, std::span<const uint32_t> groups, Aren
 }
 
 void GroupTable::clear() {
-  std::ranges::fill(slots_, 0);
-  std::fill_n(records_.begin(), groups_ * stride_, 0);
+  std::fill_n(slots_.data(), slotCount_, 0);
+  std::fill_n(records_.data(), (groups_ + 1) * stride_, 0);
   for (auto& collected : collected_) collected.members.clear();
   order_.clear();
   groups_ = groupsRead_ = 0;

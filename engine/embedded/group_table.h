@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "engine/embedded/group_keys.h"
+#include "engine/embedded/key_cells.h"
+#include "engine/embedded/large_array.h"
 #include "engine/plan/node.h"
 #include "engine/values/column.h"
 
@@ -47,8 +48,11 @@ class GroupTable {
   };
 
   uint64_t* record(size_t group) { return &records_[group * stride_]; }
-  void findGroups(const EncodedKeys& keys, size_t rows, uint32_t* groups);
-  uint32_t insert(PackedText key, uint64_t hash, size_t slot);
+  void layOut(size_t keyWords);
+  template <size_t Words>
+  void findGroups(const KeyCells& keys, size_t rows, uint32_t* groups);
+  template <size_t Words>
+  uint32_t findOrInsert(const uint64_t* key, uint64_t hash);
   void resize(size_t slots);
   void update(size_t measure, const Column& values, std::span<const uint32_t> groups);
   void decodeKeys(std::span<const uint32_t> groups, std::vector<Column>& columns, Arena& arena);
@@ -56,11 +60,12 @@ class GroupTable {
   Column result(size_t measure, std::span<const uint32_t> groups, Arena& arena);
 
   GroupShape shape_;
-  KeyCodec codec_;
-  size_t stride_;                // words of a record: two for its key, and those of each measure
+  size_t keyWords_ = 0;
+  size_t stride_ = 0;            // words of a record: its key's cell, then those of each measure
   std::vector<size_t> offsets_;  // of each measure in a record
-  std::vector<uint64_t> slots_;  // a hash's upper half, and a group's number plus one
-  std::vector<uint64_t> records_;
+  size_t slotCount_ = 0;
+  LargeArray<uint64_t> slots_;    // a hash's upper half, and a group's number
+  LargeArray<uint64_t> records_;  // groups count from 1: the record before them equals no key
   std::vector<Collected> collected_;
   std::vector<uint32_t> order_;  // in which groups are read; empty: as they came
   size_t groups_ = 0;

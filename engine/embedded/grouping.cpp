@@ -12,20 +12,20 @@
 namespace drover {
 namespace {
 
-constexpr size_t kBlockBytes = 32 << 10;
-constexpr size_t kFoldedBytes = 24 << 20;   // a thread's own table; a larger one no longer stays in any cache
-constexpr size_t kGroupedBytes = 16 << 20;  // a partition is dealt out again above this, for the same reason
+constexpr size_t kBlockBytes = 15 << 10;
+constexpr size_t kFoldedBytes = 128 << 20;  // a thread's own table
+constexpr size_t kGroupedBytes = 16 << 20;  // a partition is dealt out again above this, to stay in the cache
 constexpr size_t kSortedRows = 16 << 10;    // up to here, all partitions are grouped together and sorted
 constexpr size_t kBytesPerGroupedRow = 64;  // in a GroupTable, beside the row's own
 constexpr unsigned kDeepestDeal = 6;
 
 struct Partition {
-  std::vector<Block> blocks;
+  std::vector<RowBlock> blocks;
   size_t rows = 0;
   size_t bytes = 0;
   unsigned depth = 0;  // how often its rows were dealt out before
 
-  void add(Block block) {
+  void add(RowBlock block) {
     rows += block.rows;
     bytes += block.size;
     blocks.push_back(std::move(block));
@@ -51,18 +51,19 @@ class Grouping::Dealer {
   Dealer(Grouping& grouping, Partitions& partitions)
       : store_(grouping.store_),
         partitions_(partitions),
-        codec_(grouping.shape_.keys),
+        keys_(grouping.shape_.keys.size()),
         pending_(partitions.all.size()) {}
 
   void deal(const Batch& batch) {
     scratch_.reset();
-    const uint64_t* hashes = codec_.encode(batch, scratch_).hashes;
+    const uint64_t* hashes = makeCells(std::span(batch.columns).first(keys_), batch.rows, kWidestCell, scratch_).hashes;
+    const RowEncoder encoder(batch.columns, batch.rows, scratch_);
     // Each depth mixes the hash differently, and none as the tables do.
     const uint64_t mixer = 0xD6E8FEB86659FD93 * (2 * partitions_.depth + 1);
     const int shift = 64 - std::countr_zero(pending_.size());
     for (size_t row = 0; row < batch.rows; ++row) {
       const size_t partition = (hashes[row] * mixer) >> shift;
-      pending_[partition].add(batch, row);
+      pending_[partition].add(encoder, row);
       if (pending_[partition].bytes().size() >= kBlockBytes) flush(partition);
     }
   }
@@ -75,14 +76,14 @@ class Grouping::Dealer {
 
  private:
   void flush(size_t partition) {
-    Block block = store_.put(pending_[partition]);
+    RowBlock block = store_.put(pending_[partition]);
     const std::scoped_lock lock(partitions_.mutex);
     partitions_.all[partition].add(std::move(block));
   }
 
   BlockStore& store_;
   Partitions& partitions_;
-  KeyCodec codec_;
+  size_t keys_;
   std::vector<BlockWriter> pending_;
   Arena scratch_;
 };
@@ -98,7 +99,7 @@ class Grouping::Folder : public Writer {
     for (const size_t column : grouping_.taken_) rows_.columns.push_back(batch.columns[column]);
     if (grouping_.shape_.collects()) return dealer_.deal(rows_);
     table_.add(rows_);
-    if (table_.bytes() > std::min(kFoldedBytes, grouping_.threadBytes_ / 4)) dealTable();
+    if (table_.bytes() > std::min(kFoldedBytes, grouping_.threadBytes_ / 8)) dealTable();
   }
 
   void finish() override {

@@ -61,17 +61,12 @@ Settings shareOfDuckDb(Settings settings) {
   return settings;
 }
 
-}  // namespace
-
-std::string queryText(const Node& node, const std::vector<std::string>& tables, std::optional<uint64_t> limit) {
-  std::vector<std::string> terms;
-  if (const auto* sort = node.as<step::Sort>()) {
-    for (const auto& key : sort->keys) {
-      terms.push_back(columnName("", key.value) + (key.descending ? " DESC NULLS LAST" : " NULLS FIRST"));
-    }
-    return fmt::format("FROM {} ORDER BY {}{}", tables[0], fmt::join(terms, ", "),
-                       limit ? fmt::format(" LIMIT {}", *limit) : "");
+// `tables` name the inputs, whose columns are c0, c1 and so on.
+std::string queryText(const Node& node, const std::vector<std::string>& tables) {
+  if (node.as<step::Sort>()) {
+    return fmt::format("SELECT {} FROM {} ORDER BY key", node.columns.empty() ? "true" : "* EXCLUDE key", tables[0]);
   }
+  std::vector<std::string> terms;
   const auto& join = *node.as<step::Join>();
   for (size_t i = 0; i < join.leftKeys.size(); ++i) {
     terms.push_back(columnName("l.", join.leftKeys[i]) + " = " + columnName("r.", join.rightKeys[i]));
@@ -86,6 +81,8 @@ std::string queryText(const Node& node, const std::vector<std::string>& tables, 
   return fmt::format("SELECT {} FROM {} l {}JOIN {} r ON {}", fmt::join(columns, ", "), tables[0], kind, tables[1],
                      fmt::join(terms, " AND "));
 }
+
+}  // namespace
 
 // A run of chunks is a split.
 class QueryEngine::Rows : public Source {
@@ -179,8 +176,7 @@ class QueryEngine::Rows : public Source {
 
 QueryEngine::QueryEngine(const Settings& settings)
     : settings_(settings), database_(shareOfDuckDb(settings)), connection_(database_), sources_(connection_) {
-  // Our sources can be read once only, and late materialisation would read them twice.
-  connection_.execute("SET preserve_insertion_order = false; SET disabled_optimizers = 'late_materialization'");
+  connection_.execute("SET preserve_insertion_order = false");
 }
 
 bool QueryEngine::suits(const Settings& settings) const {
@@ -188,19 +184,19 @@ bool QueryEngine::suits(const Settings& settings) const {
          settings.temporary == settings_.temporary;
 }
 
-std::unique_ptr<Source> QueryEngine::run(const Node& node, std::vector<std::shared_ptr<Source>> inputs,
-                                         std::optional<uint64_t> limit) {
+std::unique_ptr<Source> QueryEngine::run(const Node& node, std::vector<std::shared_ptr<Source>> inputs) {
   std::vector<std::string> tables;
   for (size_t i = 0; i < inputs.size(); ++i) {
     std::vector<Field> columns;
     for (const auto& type : node.inputs[i]->columns) columns.push_back({fmt::format("c{}", columns.size()), type});
+    if (node.as<step::Sort>()) columns.insert(columns.begin(), {"key", Kind::Bytes});
     if (columns.empty()) columns.push_back({"c0", Kind::Boolean});
     const auto open = [rows = inputs[i]](const std::vector<size_t>& wanted) {
       return std::make_shared<Picked>(rows, wanted);
     };
     tables.push_back(sources_.add({std::move(columns), inputs[i]->expectedRows(), open}));
   }
-  return std::make_unique<Rows>(*this, node, std::move(inputs), queryText(node, tables, limit));
+  return std::make_unique<Rows>(*this, node, std::move(inputs), queryText(node, tables));
 }
 
 }  // namespace drover

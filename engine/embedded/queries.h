@@ -1,9 +1,7 @@
-// Join and Sort, as DuckDB queries over sources.
+// Joins and Sorts that do not fit in memory, as DuckDB queries over sources.
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "engine/duckdb/source_function.h"
@@ -11,18 +9,14 @@
 
 namespace drover {
 
-// The query for a Join or a Sort. `tables` name its inputs, whose columns are c0, c1 and so on.
-std::string queryText(const Node& node, const std::vector<std::string>& tables, std::optional<uint64_t> limit);
-
 class QueryEngine {
  public:
   explicit QueryEngine(const Settings& settings);
 
   bool suits(const Settings& settings) const;
 
-  // One query at a time: the result must be gone before the next call.
-  std::unique_ptr<Source> run(const Node& node, std::vector<std::shared_ptr<Source>> inputs,
-                              std::optional<uint64_t> limit);
+  // One query at a time: the result must be gone before the next call. A Sort takes the rows of a SortInput.
+  std::unique_ptr<Source> run(const Node& node, std::vector<std::shared_ptr<Source>> inputs);
 
  private:
   class Rows;

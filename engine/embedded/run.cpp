@@ -5,7 +5,10 @@
 
 #include "diagnostics/located.h"
 #include "engine/embedded/grouping.h"
+#include "engine/embedded/hash_join.h"
 #include "engine/embedded/numbering.h"
+#include "engine/embedded/sort_input.h"
+#include "engine/embedded/sorting.h"
 #include "engine/embedded/stage.h"
 #include "engine/plan/walk.h"
 
@@ -13,7 +16,7 @@ namespace drover {
 namespace {
 
 // Reading files is most of most jobs.
-double weightOf(const Node& head) { return head.as<step::Load>() || isQuery(head) ? 4 : 1; }
+double weightOf(const Node& head) { return head.as<step::Load>() || head.as<step::Sort>() ? 4 : 1; }
 
 class Run {
  public:
@@ -27,9 +30,7 @@ class Run {
         budget_{static_cast<int64_t>(context.settings.memory / 3), context.settings.temporary} {}
 
   void all() {
-    for (const Node* head : stages_.heads()) {
-      if (!stages_.pulledBy(*head)) totalWeight_ += weightOf(*head);
-    }
+    for (const Node* head : stages_.heads()) totalWeight_ += weightOf(*head);
     for (const Node* head : stages_.heads()) {
       for (const auto& scalar : scalarsReadIn(*head)) readScalar(*scalar);
       if (const auto route = stages_.pulledBy(*head)) {
@@ -37,7 +38,6 @@ class Run {
         continue;
       }
       push(*head);
-      doneWeight_ += weightOf(*head);
     }
     for (const auto& output : outputs_) {
       const Profile::Timer timer(profile_.of(nullptr));
@@ -94,6 +94,11 @@ class Run {
     return groupings_.try_emplace(&node, node, budget_, context_.settings).first->second;
   }
 
+  SortInput& sortInput(const Node& node) {
+    const Node* limit = stages_.limitAfter(node);
+    return sortInputs_.try_emplace(&node, node, budget_, limit ? countOf(*limit) : Spool::kAllRows).first->second;
+  }
+
   Exit exitOf(const Route& route) {
     const Node& node = *route.node;
     if (route.kind == Route::Output) {
@@ -102,17 +107,24 @@ class Run {
     }
     if (route.kind == Route::Scalar) return {&scalarSpool(node), false, nullptr, node.span};
     if (node.as<step::Group>()) return {&grouping(node), false, profile_.of(&node), node.span};
+    if (node.as<step::Sort>()) return {&sortInput(node), true, profile_.of(&node), node.span};
     const bool keepsOrder = node.inputs[route.index]->ordered && !node.as<step::Union>();
     return {&spool(node, route.index), keepsOrder, profile_.of(&node), node.span};
   }
 
   Surroundings surroundings() { return {context_, &scalars_}; }
 
-  Stage stage(const Node& head, double weight) {
-    return {stages_, head, surroundings(), profile_, [this, weight](double fraction) {
-              context_.checkCancelled();
-              if (weight > 0) context_.progress((doneWeight_ + weight * fraction) / totalWeight_);
-            }};
+  Stage stage(const Node& head) {
+    return {stages_, head, surroundings(), profile_, [this, &head](double fraction) { report(head, fraction); }};
+  }
+
+  void report(const Node& head, double fraction) {
+    context_.checkCancelled();
+    const std::scoped_lock lock(progressMutex_);
+    double& done = fractions_[&head];
+    if (fraction <= done) return;
+    doneWeight_ += weightOf(head) * (fraction - std::exchange(done, fraction));
+    context_.progress(std::min(1.0, doneWeight_ / totalWeight_));
   }
 
   void push(const Node& head) {
@@ -122,7 +134,7 @@ class Run {
         if (route.kind != Route::Through) exits.emplace(&route, exitOf(route));
       }
     }
-    pushStage(stage(head, weightOf(head)), open(head), exits);
+    pushStage(stage(head), open(head), exits);
     release(head);
   }
 
@@ -132,35 +144,60 @@ class Run {
       return locatedAt(head.span, [&] { return load->loader->open(load->request); });
     }
     if (head.as<step::Group>()) return grouping(head).source();
-    if (isQuery(head)) return query(head);
+    if (head.as<step::Join>()) return join(head);
+    if (head.as<step::Sort>()) return sort(head);
     auto rows = spool(head).source();
     if (head.as<step::Limit>()) return limitRows(std::move(rows), countOf(head));
     if (const auto* rank = head.as<step::Rank>()) return rankRows(std::move(rows), *rank);
     if (const auto* stream = head.as<step::Stream>()) {
-      Spool& output = spools_.try_emplace({&head, 1}, head.columns, budget_).first->second;
+      Spool& output = results(head);
       locatedAt(head.span, [&] { stream->program->run(*rows, stream->columns, output, context_); });
       return output.source();
     }
     return rows;
   }
 
-  std::unique_ptr<Source> query(const Node& node) {
-    std::vector<std::shared_ptr<Source>> inputs;
-    for (size_t i = 0; i < node.inputs.size(); ++i) {
-      const auto pulled = pulled_.find({&node, i});
-      if (pulled == pulled_.end()) {
-        inputs.push_back(spool(node, i).source());
-      } else {
-        inputs.push_back(pullStage(stage(*pulled->second, weightOf(node) / 2), open(*pulled->second)));
-      }
-    }
-    const Node* limit = node.as<step::Sort>() ? stages_.limitAfter(node) : nullptr;
-    return queries_().run(node, std::move(inputs), limit ? std::optional(countOf(*limit)) : std::nullopt);
+  std::unique_ptr<Source> sort(const Node& node) {
+    Spool& rows = sortInput(node).keyedRows();
+    auto sorted = sortInMemory(rows, budget_, context_);
+    return sorted ? std::move(sorted) : query(node, {rows.source()});
   }
+
+  // The input that seems smaller is held.
+  std::unique_ptr<Source> join(const Node& node) {
+    std::array<std::unique_ptr<Source>, 2> inputs;
+    for (const size_t i : {0, 1}) {
+      const auto pulled = pulled_.find({&node, i});
+      inputs[i] =
+          pulled == pulled_.end() ? spool(node, i).source() : pullStage(stage(*pulled->second), open(*pulled->second));
+    }
+    const size_t side = inputs[0]->expectedRows() < inputs[1]->expectedRows() ? 0 : 1;
+    Spool& held = spool(node, side);
+    if (const auto pulled = pulled_.find({&node, side}); pulled != pulled_.end()) {
+      pump(*inputs[side], held, context_);
+      inputs[side] = held.source();
+      release(*pulled->second);
+    }
+    auto joined = joinInMemory(node, side, held, inputs[1 - side], budget_, context_);
+    return joined ? std::move(joined) : query(node, {std::move(inputs[0]), std::move(inputs[1])});
+  }
+
+  // DuckDB runs one query at a time, so one whose rows another Join pulls is first run to its end.
+  std::unique_ptr<Source> query(const Node& node, std::vector<std::shared_ptr<Source>> inputs) {
+    auto rows = queries_().run(node, std::move(inputs));
+    if (!stages_.pulledBy(node)) return rows;
+    pump(*rows, results(node), context_);
+    return results(node).source();
+  }
+
+  Spool& results(const Node& node) { return results_.try_emplace(&node, node.columns, budget_).first->second; }
 
   // Frees the rows that were kept for a stage that has run.
   void release(const Node& head) {
+    report(head, 1);
     groupings_.erase(&head);
+    sortInputs_.erase(&head);
+    results_.erase(&head);
     for (const size_t input : {0, 1}) {
       spools_.erase({&head, input});
       if (const auto pulled = pulled_.find({&head, input}); pulled != pulled_.end()) release(*pulled->second);
@@ -175,9 +212,13 @@ class Run {
   MemoryBudget budget_;
   std::map<Input, Spool> spools_;
   std::map<const Node*, Spool> scalarSpools_;
+  std::map<const Node*, Spool> results_;
   std::map<const Node*, Grouping> groupings_;
-  std::map<Input, const Node*> pulled_;  // the heads of stages that wait for DuckDB to pull them
+  std::map<const Node*, SortInput> sortInputs_;
+  std::map<Input, const Node*> pulled_;  // the heads of stages that wait for a Join to pull them
   ScalarRows scalars_;
+  std::mutex progressMutex_;
+  std::map<const Node*, double> fractions_;  // that are done, of each stage
   double totalWeight_ = 0;
   double doneWeight_ = 0;
 };

@@ -16,10 +16,12 @@ class Spool::Filler : public Writer {
   void finish() override { flush(); }
 
   void write(const Batch& batch) override {
-    constexpr size_t kBlockBytes = 512 << 10, kBlockRows = 16 * kBatchRows;
+    constexpr size_t kBlockBytes = 250 << 10, kBlockRows = 16 * kBatchRows;
     const size_t rows = std::min<uint64_t>(batch.rows, spool_.wanted_ - rowsOfSplit_);
+    scratch_.reset();
+    const RowEncoder encoder(batch.columns, rows, scratch_);
     for (size_t row = 0; row < rows; ++row) {
-      pending_.add(batch, row);
+      pending_.add(encoder, row);
       if (pending_.bytes().size() >= kBlockBytes || pending_.rows() >= kBlockRows) flush();
     }
     rowsOfSplit_ += rows;
@@ -30,13 +32,14 @@ class Spool::Filler : public Writer {
  private:
   void flush() {
     if (pending_.rows() == 0) return;
-    Block block = spool_.store_.put(pending_);
+    RowBlock block = spool_.store_.put(pending_);
     const std::scoped_lock lock(spool_.mutex_);
     spool_.blocks_.emplace(split_, std::move(block));
   }
 
   Spool& spool_;
   BlockWriter pending_;
+  Arena scratch_;
   size_t split_ = 0;
   uint64_t rowsOfSplit_ = 0;
 };
@@ -73,17 +76,26 @@ class Spool::Rows : public Source {
 
    private:
     Rows& rows_;
-    Block* block_ = nullptr;
+    RowBlock* block_ = nullptr;
     Arena buffer_;
     BlockReader reader_;
   };
 
   Spool& spool_;
-  std::vector<Block*> blocks_;
+  std::vector<RowBlock*> blocks_;
   std::atomic<size_t> next_ = 0;
 };
 
 std::unique_ptr<Sink::Writer> Spool::writer() { return std::make_unique<Filler>(*this); }
+
+std::vector<PlacedBlock> Spool::placedBlocks() const {
+  std::vector<PlacedBlock> placed;
+  size_t firstRow = 0;
+  for (const auto& [split, block] : blocks_) {
+    placed.push_back({{block.inMemory.get(), block.size}, block.rows, std::exchange(firstRow, firstRow + block.rows)});
+  }
+  return placed;
+}
 
 std::unique_ptr<Source> Spool::source() { return std::make_unique<Rows>(*this); }
 

@@ -11,6 +11,12 @@
 
 namespace drover {
 
+struct PlacedBlock {
+  std::string_view bytes;
+  size_t rows;
+  size_t firstRow;  // among all blocks' rows
+};
+
 class Spool : public Sink {
  public:
   static constexpr uint64_t kAllRows = std::numeric_limits<uint64_t>::max();
@@ -31,6 +37,11 @@ class Spool : public Sink {
   // Gives the rows away, once all are written. Their batches stay valid until the reader's next split.
   std::unique_ptr<Source> source();
 
+  // Or, unless it has spilled, they can be used where they lie.
+  bool hasSpilled() const { return store_.hasSpilled(); }
+  std::vector<PlacedBlock> placedBlocks() const;
+  const std::vector<Type>& columns() const { return columns_; }
+
  private:
   class Filler;
   class Rows;
@@ -41,7 +52,7 @@ class Spool : public Sink {
   std::atomic<uint64_t> rows_ = 0;
   std::atomic<bool> isComplete_ = false;
   std::mutex mutex_;
-  std::multimap<size_t, Block> blocks_;  // by the split that they came from
+  std::multimap<size_t, RowBlock> blocks_;  // by the split that they came from
 };
 
 }  // namespace drover

@@ -9,14 +9,13 @@ namespace drover {
 namespace {
 
 constexpr size_t kLongestStage = 500;  // steps; each is a frame on the stack while a batch passes
+constexpr size_t kLongestPull = 4;     // Joins that stream into each other, and so hold their rows all at once
 
 bool isRowWise(const Node& node) {
   return node.as<step::Filter>() || node.as<step::Project>() || node.as<step::Flatten>() || node.as<step::Union>();
 }
 
 }  // namespace
-
-bool isQuery(const Node& node) { return node.as<step::Join>() || node.as<step::Sort>(); }
 
 Stages::Stages(std::vector<NodePtr> roots) : order_(inputsFirst(roots)) {
   struct Place {
@@ -48,18 +47,28 @@ Stages::Stages(std::vector<NodePtr> roots) : order_(inputsFirst(roots)) {
     }
   }
   for (size_t i = 0; i < roots.size(); ++i) routes_.at(roots[i].get()).push_back({Route::Output, roots[i].get(), i});
+  findPulled();
+}
+
+void Stages::findPulled() {
+  std::unordered_map<const Node*, size_t> pullsBelow;
+  for (const Node* head : heads_) {
+    const Node* node = head;
+    const auto passesBatches = [&] {
+      return !node->as<step::Flatten>() && !node->as<step::Union>() && routes(*node).size() == 1;
+    };
+    while (passesBatches() && routes(*node).front().kind == Route::Through) node = routes(*node).front().node;
+    if (!passesBatches() || pullsBelow[head] == kLongestPull) continue;
+    const Route& route = routes(*node).front();
+    if (route.kind != Route::Into || !route.node->as<step::Join>()) continue;
+    pulled_.emplace(head, route);
+    pullsBelow[route.node] = std::max(pullsBelow[route.node], pullsBelow[head] + 1);
+  }
 }
 
 std::optional<Route> Stages::pulledBy(const Node& head) const {
-  if (isQuery(head)) return std::nullopt;
-  for (const Node* node = &head; !node->as<step::Flatten>() && !node->as<step::Union>();) {
-    if (routes(*node).size() != 1) break;
-    const Route& route = routes(*node).front();
-    if (route.kind == Route::Into && isQuery(*route.node)) return route;
-    if (route.kind != Route::Through) break;
-    node = route.node;
-  }
-  return std::nullopt;
+  const auto found = pulled_.find(&head);
+  return found == pulled_.end() ? std::nullopt : std::optional(found->second);
 }
 
 const Node* Stages::limitAfter(const Node& node) const {

@@ -32,8 +32,8 @@ class Stages {
   const std::vector<const Node*>& heads() const { return heads_; }
   const std::vector<Route>& routes(const Node& node) const { return routes_.at(&node); }
 
-  // If all that a stage does is feed one input of a Join or Sort, batch for batch, DuckDB pulls its rows when that
-  // query runs, and they are never held. This gives that input.
+  // If all that a stage does is feed one input of a Join, batch for batch, the Join pulls its rows when it runs, and
+  // they need not be held. This gives that input.
   std::optional<Route> pulledBy(const Node& head) const;
 
   // The Limit that is the only reader of a node's rows, if it needs no scalar.
@@ -43,11 +43,12 @@ class Stages {
   std::vector<const Node*> nodesOf(const Node& head) const;
 
  private:
+  void findPulled();
+
   std::vector<NodePtr> order_;
   std::vector<const Node*> heads_;
   std::unordered_map<const Node*, std::vector<Route>> routes_;
+  std::unordered_map<const Node*, Route> pulled_;
 };
-
-bool isQuery(const Node& node);  // DuckDB runs it
 
 }  // namespace drover

@@ -47,6 +47,7 @@ std::vector<NodePtr> rewrite(const std::vector<NodePtr>& roots, Context& context
     plan = rebuild(plan, [&](const NodePtr& node, const IsShared&) { return prunePartitions(node, context); });
   }
   plan = computeOnDemand(plan, optimise, context.settings);
+  if (optimise) plan = rebuild(plan, groupBeforeRepeating);
   plan = rebuild(plan, [](const NodePtr& node, const IsShared&) { return lowerKeys(node); });
   plan = computeOnDemand(plan, false, context.settings);
   return rebuild(plan, mergeProjects);

@@ -1,5 +1,6 @@
 // Making tuples, and reaching into tuples and maps.
 #include <algorithm>
+#include <limits>
 
 #include "engine/plan/evaluate/operations.h"
 #include "engine/values/cast.h"
@@ -72,22 +73,52 @@ Column holdsNull(std::span<const Column> arguments, size_t rows, Arena& arena) {
   return result;
 }
 
+// Takes the next field of each tuple. T is what the column holds, which is nearly always what the tuples hold too.
+template <class T>
+void takeFields(std::span<std::string_view> rests, const FieldRequest& request, const Zone& zone, Arena& arena) {
+  constexpr bool kIsBytes = std::is_same_v<T, std::string_view>;
+  const Column column = *request.into;
+  for (size_t row = 0; row < rests.size(); ++row) {
+    std::string_view& rest = rests[row];
+    if (rest.size() < 2 || static_cast<Kind>(rest[0]) != column.kind || (kIsBytes && rest[1] == '\xFF')) [[unlikely]] {
+      Members fields(rest);
+      setAs(column, row, fields.next(), request.type, zone, arena);
+      rest = fields.rest();
+    } else if constexpr (kIsBytes) {
+      const size_t length = static_cast<uint8_t>(rest[1]);
+      column.set(row, T(rest.data() + 2, length));
+      rest.remove_prefix(2 + length);
+    } else {
+      std::memcpy(column.as<T>() + row, rest.data() + 1, sizeof(T));
+      column.nulls[row] = false;
+      rest.remove_prefix(1 + sizeof(T));
+    }
+  }
+}
+
 }  // namespace
 
 void readFields(const Column& tuples, size_t rows, std::span<const FieldRequest> ascending, const Zone& zone,
                 Arena& arena) {
-  for (const auto& request : ascending) *request.into = Column::uninitialised(request.type.kind(), rows, arena);
-  for (size_t row = 0; row < rows; ++row) {
-    Members fields(tuples.texts()[row]);
-    Value field;
-    size_t read = 0;
-    for (const auto& request : ascending) {
-      if (request.index >= read) {
-        fields.skip(request.index - read);
-        field = fields.next();
-        read = request.index + 1;
-      }
-      setAs(*request.into, row, field, request.type, zone, arena);
+  const std::span rests(arena.allocate<std::string_view>(rows), rows);
+  size_t read = std::numeric_limits<size_t>::max();
+  for (const auto& request : ascending) {
+    if (request.index < read) {
+      std::copy_n(tuples.texts(), rows, rests.begin());
+      read = 0;
+    }
+    for (size_t row = 0; row < rows && request.index > read; ++row) {
+      Members fields(rests[row]);
+      fields.skip(request.index - read);
+      rests[row] = fields.rest();
+    }
+    read = request.index + 1;
+    *request.into = Column::uninitialised(request.type.kind(), rows, arena);
+    switch (slotWidth(request.type.kind())) {
+      case 1: takeFields<bool>(rests, request, zone, arena); break;
+      case 4: takeFields<uint32_t>(rests, request, zone, arena); break;
+      case 8: takeFields<uint64_t>(rests, request, zone, arena); break;
+      default: takeFields<std::string_view>(rests, request, zone, arena);
     }
   }
 }

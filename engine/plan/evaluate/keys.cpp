@@ -1,21 +1,13 @@
 // op::Key: values as longs and bytes that compare as the values do.
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
 
 #include "engine/plan/evaluate/operations.h"
 #include "engine/values/compare.h"
 #include "engine/values/datetime.h"
+#include "engine/values/ordered_bits.h"
 
 namespace drover {
 namespace {
-
-int64_t orderedBits(double number) {
-  if (std::isnan(number)) return std::numeric_limits<int64_t>::max();
-  const auto bits = std::bit_cast<int64_t>(number);
-  return bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits;
-}
 
 // UTF-16 puts U+E000 to U+FFFF after the characters that need two units. Their first bytes are 0xEE and 0xEF, and
 // moving those above 0xF4 gives UTF-8 the same order.

@@ -18,6 +18,9 @@ NodePtr prunePartitions(const NodePtr& node, Context& context);
 // map, an aggregate over a group's bag.
 std::vector<NodePtr> computeOnDemand(const std::vector<NodePtr>& roots, bool atSource, const Settings& settings);
 
+// Groups a CUBE's rows before they are repeated. It needs the Groups' measures, which computeOnDemand() finds.
+NodePtr groupBeforeRepeating(const NodePtr& node, const IsShared& shared);
+
 // Spells out Pig's rules for the keys of Group, Distinct, Join, Sort and Rank.
 NodePtr lowerKeys(const NodePtr& node);
 
