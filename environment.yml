@@ -35,7 +35,7 @@ dependencies:
   - pcre2
   - pugixml
   - simdjson
-  - spdlog
+  - spdlog>=1.15
   - xxhash
   - yaml-cpp
   - zlib
