@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 #include "engine/values/datetime.h"
@@ -62,6 +64,15 @@ class Context {
   void noteNulls(const std::string& what, uint64_t count, Position position, std::function<std::string()> place);
   void reportNulls();  // logs them, and starts counting afresh
 
+  // The job's one T, made from the settings on first use: for what is slow to start, such as a database.
+  template <class T>
+  T& shared() {
+    const std::scoped_lock lock(sharedMutex_);
+    std::shared_ptr<void>& object = shared_[typeid(T)];
+    if (!object) object = std::make_shared<T>(settings);
+    return *static_cast<T*>(object.get());
+  }
+
  private:
   struct Nulls {
     uint64_t count = 0;
@@ -73,6 +84,8 @@ class Context {
   mutable std::mutex mutex_;
   std::set<Path> inputs_;
   std::map<std::string, Nulls> nulls_;
+  std::mutex sharedMutex_;
+  std::map<std::type_index, std::shared_ptr<void>> shared_;
 };
 
 }  // namespace drover
