@@ -25,9 +25,9 @@ enum ExitCode {
   kSuccess = 0,
   kFailure = 2,
   kPartialFailure = 3,
-  kIllegalArguments = 4,
+  kInputError = 5,  // a missing script or parameter, or a failed command
   kScriptError = 6,
-  kParameterError = 7,
+  kUsageError = 7,
   kUnexpected = 8
 };
 
@@ -67,9 +67,11 @@ std::vector<std::string> completions(const pig::Session& session) {
 
 void runGrunt(pig::Session& session, Terminal& terminal) {
   const auto takesPaths = [](const std::string& word) {
-    return pig::isCommandWord(word) && word != "dump" && word != "describe" && word != "explain" && word != "illustrate";
+    return pig::isCommandWord(word) && word != "dump" && word != "describe" && word != "explain" &&
+           word != "illustrate";
   };
-  Prompt prompt({"grunt", ".drover_pig_history", pig::isCompleteInput, [&] { return completions(session); }, takesPaths});
+  Prompt prompt(
+      {"grunt", ".drover_pig_history", pig::isCompleteInput, [&] { return completions(session); }, takesPaths});
   while (session.interpreter() == nullptr || !session.interpreter()->hasQuit()) {
     terminal.clear();
     const auto text = prompt.read();
@@ -91,6 +93,16 @@ std::shared_ptr<const SourceText> readScript(const PigFlags& flags, const Path& 
     throw Error(Fault::Definition, "Pig embedded in another language is not supported");
   }
   return makeSource(flags.script, readFile(directory / flags.script));
+}
+
+// The statements that Pig runs before any others.
+std::shared_ptr<const SourceText> readPrelude(const Settings& settings) {
+  const auto named = settings.properties.find("pig.load.default.statements");
+  const char* home = std::getenv("HOME");
+  if (named == settings.properties.end() && home == nullptr) return nullptr;
+  const Path path = named == settings.properties.end() ? Path(home) / ".pigbootup" : settings.directory / named->second;
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) ? makeSource(path, readFile(path)) : nullptr;
 }
 
 class PigProgram {
@@ -119,14 +131,15 @@ class PigProgram {
     if (flags_.action == Help) return terminal_.write(helpText());
     if (flags_.action == Version)
       return terminal_.write("drover " DROVER_VERSION ", for the language of Apache Pig version 0.17.0\n");
+    for (const auto& word : flags_.surplus)
+      terminal_.complain(fmt::format("warning: ignoring '{}' after the script\n", word));
+    stage_ = kInputError;
     const bool isShell = flags_.script.empty() && !flags_.text && flags_.action == Run && isatty(STDIN_FILENO) != 0;
     const auto source = isShell ? nullptr : readScript(flags_, arguments.directory);
     setup_.observer = terminal_.observer();
 
-    stage_ = kParameterError;
     session_.emplace(setup_, backends_, Path(), pig::Pass::Run);
     auto& surroundings = session_->surroundings();
-    surroundings.stopsOnFailure = flags_.stopsOnFailure;
     if (!flags_.script.empty()) surroundings.lastResort = (arguments.directory / flags_.script).parent_path();
     auto& parameters = session_->parameters();
     for (const auto& file : flags_.parameterFiles)
@@ -135,7 +148,10 @@ class PigProgram {
     if (flags_.action == DryRun) return dryRun(source);
 
     stage_ = kScriptError;
+    const auto prelude = readPrelude(setup_.settings);
+    if (isShell && prelude) session_->feed(prelude);
     if (isShell) return runGrunt(*session_, terminal_);
+    session_->setPrelude(prelude);
     if (flags_.action == Run) {
       session_->run(source);
       return;
@@ -160,7 +176,7 @@ class PigProgram {
     if (interpreter == nullptr) return stage_;
     if (interpreter->tally().failed > 0) return interpreter->tally().done > 0 ? kPartialFailure : kFailure;
     if (error.fault() == Fault::Cancelled) return kFailure;
-    return interpreter->outline().parameters.empty() ? stage_ : kParameterError;
+    return interpreter->hasFailedCommand() || !interpreter->outline().parameters.empty() ? kInputError : stage_;
   }
 
   void writeLog(const Error& error) {
@@ -179,7 +195,7 @@ class PigProgram {
   PigFlags flags_;
   pig::Backends backends_;
   std::optional<pig::Session> session_;
-  ExitCode stage_ = kIllegalArguments;  // what a failure now would mean
+  ExitCode stage_ = kUsageError;  // what a failure now would mean
 };
 
 }  // namespace

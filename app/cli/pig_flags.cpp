@@ -54,8 +54,10 @@ void readProperties(const Path& file, Properties& properties) {
       entry.pop_back();
       continue;
     }
-    if (!entry.empty() && entry.front() != '#' && entry.front() != '!')
-      properties.insert(splitAssignment(entry, "=: \t"));
+    if (!entry.empty() && entry.front() != '#' && entry.front() != '!') {
+      const auto [key, value] = splitAssignment(entry, "=: \t");
+      properties[key] = value;
+    }
     entry.clear();
   }
 }
@@ -96,11 +98,11 @@ void apply(const std::string& name, const std::string& value, PigFlags& flags, J
   if (name == "param_file") flags.parameterFiles.push_back(value);
   if (name == "logfile") flags.logFile = value;
   if (name == "exectype") setup.engine = engineFor(value);
-  if (name == "stop_on_failure") flags.stopsOnFailure = true;
+  if (name == "stop_on_failure") settings.properties["stop.on.failure"] = "true";
   if (name == "no_multiquery") settings.properties["opt.multiquery"] = "false";
   if (name == "profile") settings.properties["drover.profile"] = "true";
   if (name == "libjars") settings.properties["pig.additional.jars.uris"] = value;
-  if (name == "propertyFile") readProperties(settings.directory / value, settings.properties);
+  if (name == "propertyFile") flags.propertyFiles.push_back(value);
   if (name == "check") flags.action = Check;
   if (name == "dryrun") flags.action = DryRun;
   if (name == "help") flags.action = Help;
@@ -122,6 +124,28 @@ void apply(const std::string& name, const std::string& value, PigFlags& flags, J
     if (problem != std::errc() || *end != '\0' || settings.threads == 0 || settings.threads > 1024) {
       refuse("--threads needs a number from 1 to 1024");
     }
+  }
+}
+
+void readEnvironment(PigFlags& flags, JobSetup& setup) {
+  if (const char* folder = std::getenv("PIG_CONF_DIR")) {
+    const Path file = Path(folder) / "pig.properties";
+    if (std::filesystem::exists(file)) readProperties(file, setup.settings.properties);
+  }
+  const char* inherited = std::getenv("PIG_OPTS");
+  std::istringstream options(inherited == nullptr ? "" : inherited);
+  for (std::string word; options >> word;) {
+    if (word.starts_with("-D")) apply("D", word.substr(2), flags, setup);
+  }
+}
+
+// The property `drover.mounts` lets a wrapper's command line stay as it is. The flag wins.
+void applyMountsProperty(PigFlags& flags, JobSetup& setup) {
+  const auto list = setup.settings.properties.find("drover.mounts");
+  if (list == setup.settings.properties.end()) return;
+  for (const auto part : list->second | std::views::split(',')) {
+    const std::string mount(trimmed(std::string_view(part)));
+    if (!setup.settings.mounts.contains(splitAssignment(mount).first)) apply("mount", mount, flags, setup);
   }
 }
 
@@ -151,18 +175,14 @@ std::vector<Option> pigOptions() {
 
 PigFlags readPigFlags(const Arguments& arguments, JobSetup& setup) {
   PigFlags flags;
-  const char* inherited = std::getenv("PIG_OPTS");
-  std::istringstream options(inherited == nullptr ? "" : inherited);
-  for (std::string word; options >> word;) {
-    if (word.starts_with("-D")) apply("D", word.substr(2), flags, setup);
-  }
+  readEnvironment(flags, setup);
   const auto& words = arguments.words;
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
     const size_t dashes = std::min(word.find_first_not_of('-'), word.size());
     if (dashes == 0 || dashes == word.size()) {
-      if (!flags.script.empty()) refuse(fmt::format("unexpected '{}' after the script '{}'", word, flags.script));
-      if (dashes == 0) flags.script = word;
+      if (!flags.script.empty()) flags.surplus.push_back(word);
+      if (flags.script.empty() && dashes == 0) flags.script = word;
       continue;
     }
     const bool isProperty = word.starts_with("-D") && word.size() > 2;
@@ -190,6 +210,9 @@ PigFlags readPigFlags(const Arguments& arguments, JobSetup& setup) {
     if (option) apply(option->names, value, flags, setup);
   }
   if (flags.text && !flags.script.empty()) refuse("give either a script or -e, not both");
+  for (const auto& file : flags.propertyFiles)
+    readProperties(setup.settings.directory / file, setup.settings.properties);
+  applyMountsProperty(flags, setup);
   return flags;
 }
 

@@ -19,12 +19,13 @@ struct PigFlags {
   std::vector<std::string> parameterFiles;
   std::vector<std::string> parameters;
   std::string logFile;
-  bool stopsOnFailure = false;
+  std::vector<std::string> propertyFiles;
+  std::vector<std::string> surplus;  // words after the script, which Pig ignores
 };
 
 std::vector<Option> pigOptions();
 
-// Fills `setup` with what the flags, and PIG_OPTS, say about settings. Throws a Fault::Definition error.
+// Fills `setup` with what pig.properties, PIG_OPTS and the flags say, in that order. Throws a Fault::Definition error.
 PigFlags readPigFlags(const Arguments& arguments, JobSetup& setup);
 
 }  // namespace drover

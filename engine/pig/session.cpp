@@ -11,7 +11,15 @@ Session::Session(const JobSetup& setup, Backends& backends, const Path& folder, 
 
 Script Session::begin(const std::shared_ptr<const SourceText>& source, Pass pass) {
   interpreter_ = std::make_unique<Interpreter>(surroundings_, pass);
-  return parseScript(source, parameters_, macros_, interpreter_->searchPath());
+  const auto folders = interpreter_->searchPath();
+  if (!prelude_) return parseScript(source, parameters_, macros_, folders);
+  Script both = parseScript(prelude_, parameters_, macros_, folders);
+  const Script script = parseScript(source, parameters_, macros_, folders);
+  both.statements.append_range(script.statements);
+  both.errors.append_range(script.errors);
+  both.undefined.append_range(script.undefined);
+  both.tokens += script.tokens;
+  return both;
 }
 
 Interpreter& Session::inspect(const std::shared_ptr<const SourceText>& source) {

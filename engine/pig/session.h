@@ -17,6 +17,7 @@ class Session {
 
   Parameters& parameters() { return parameters_; }
   Surroundings& surroundings() { return surroundings_; }  // for changes before the first call below
+  void setPrelude(std::shared_ptr<const SourceText> prelude) { prelude_ = std::move(prelude); }  // goes before a script
 
   // Goes through a script without running it.
   Interpreter& inspect(const std::shared_ptr<const SourceText>& source);
@@ -37,6 +38,7 @@ class Session {
   Surroundings surroundings_;
   Parameters parameters_;
   Macros macros_;
+  std::shared_ptr<const SourceText> prelude_;
   std::unique_ptr<Interpreter> interpreter_;
 };
 

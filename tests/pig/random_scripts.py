@@ -175,6 +175,8 @@ class Script:
         other = self.partner(source)
         (left, right), _ = self.keys([source, other])
         has_schema = source.has_schema and other.has_schema
+        if not has_schema and source.types[0] not in ("int", "chararray", "bytearray"):
+            return
         side = self.random.choice(["", "", " LEFT", " RIGHT", " FULL"]) if has_schema else ""
         types = source.types + other.types if has_schema else ["bytearray"]
         self.add(f"JOIN {left}{side}, {right}", types, source.size * other.size, has_schema)

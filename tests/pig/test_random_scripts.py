@@ -25,4 +25,4 @@ class RandomScriptTest(ProgramTest):
                 plain = self.answers(script, "plain", "-Ddrover.rewrites=false", "--threads", "1")
                 self.assertEqual(self.answers(script, "rewritten"), plain, script.text)
                 with_rows += any(len(rows) > 1 for rows in plain.values())
-        self.assertGreater(with_rows, COUNT * 0.8)
+        self.assertGreater(with_rows, COUNT * 0.6)

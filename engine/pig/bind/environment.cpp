@@ -75,6 +75,10 @@ void Environment::record(const Error& error, bool matters) {
   }
 }
 
+bool Environment::isUnknownToPig(const Error& error) const {
+  return functions->registrations().empty() && std::string_view(error.what()).starts_with("unknown");
+}
+
 StorageCall Environment::resolve(const StorageCall& call) const {
   const auto found = definitions.find(call.name);
   if (found == definitions.end()) return call;
@@ -88,7 +92,7 @@ bool Environment::hasFunction(const Name& name) {
   } catch (Error& error) {
     if (error.fault() == Fault::Cancelled) throw;
     error.locate(name.span);
-    record(error);
+    record(error, isUnknownToPig(error));
     return false;
   }
 }

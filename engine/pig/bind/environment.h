@@ -56,6 +56,8 @@ struct Environment {
   const Relation* findRelation(const Name& name);
   const Relation& requireRelation(const Name& name);
   void record(const Error& error, bool matters = false);
+  // Pig refuses a function or loader that no jar can hold, even in a relation that nothing uses.
+  bool isUnknownToPig(const Error& error) const;
 
   StorageCall resolve(const StorageCall& call) const;  // after DEFINE
   bool hasFunction(const Name& name);                  // if not, it records the mistake

@@ -16,6 +16,18 @@ namespace {
 constexpr size_t kDeepestBinding =
     1500;  // nested aliases can stack expressions that each are within the parser's limit
 
+// Each statement may double a schema.
+constexpr size_t kMostFields = 200'000;
+
+// Takes the type's fields, nested ones too, from `left`. False if they are too many.
+bool fitsInto(const Type& type, size_t& left) {
+  if (left == 0) return false;
+  --left;
+  if (!isContainer(type.kind())) return true;
+  if (type.kind() != Kind::Tuple || type.isOpen()) return fitsInto(type.member(), left);
+  return std::ranges::all_of(type.fields(), [&](const Field& field) { return fitsInto(field.type, left); });
+}
+
 std::vector<size_t> matchingFields(const Type& tuple, const std::string& name) {
   const auto& fields = tuple.fields();
   const auto suffix = "::" + name;
@@ -95,7 +107,12 @@ ExprPtr tupleOf(const std::vector<Item>& items, const Span& span) {
   std::vector<ExprPtr> values;
   std::vector<Field> fields;
   std::vector<Type> single, spread;
+  size_t fieldsLeft = kMostFields;
   for (const auto& item : items) {
+    if (!fitsInto(item.value->type, fieldsLeft)) {
+      throw Error(Fault::Definition, fmt::format("this has more than {} fields, nested ones included", kMostFields),
+                  span);
+    }
     values.push_back(item.value);
     make.spread.push_back(item.spread);
     fields.push_back({item.name, item.value->type});

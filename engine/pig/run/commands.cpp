@@ -110,8 +110,16 @@ void Interpreter::perform(const Command& command, const Span& span) {
   hasQuit_ = name == "quit" || name == "exit";
   if (name != "sh") return;
   ranShell_ = true;
-  if (pass_ == Pass::Run)
+  runCommand([&] {
     runShell(command.line, in_.context.settings.directory, [&](std::string_view text) { print(text); }, in_.context);
+  });
+}
+
+void Interpreter::runCommand(const std::function<void()>& work) {
+  if (pass_ != Pass::Run) return;
+  isInCommand_ = true;
+  work();
+  isInCommand_ = false;
 }
 
 Relation Interpreter::named(const Command::Word& alias) {
@@ -166,12 +174,12 @@ void Interpreter::describe(const Command::Word& alias) {
 }
 
 std::string Interpreter::explain(const Relation& relation) {
-  std::string text = "# Schemas\n";
+  std::string text = "Schemas:\n";
   for (const auto& step : stepsToward(relation.node, outline_.aliases)) {
     text += fmt::format("{}: {}\n", step.name,
                         step.row.isOpen() ? "unknown" : "{" + drover::describe(step.row.fields()) + "}");
   }
-  return fmt::format("{}\n# Plan, as written\n{}\n{}\n", text, describePlan(relation.node),
+  return fmt::format("{}\nPlan as written:\n{}\n{}\n", text, describePlan(relation.node),
                      backend()->explain(relation.node, in_.context));
 }
 
@@ -262,9 +270,9 @@ void Interpreter::changeFolder(const Command& command) {
   runPendingStores();
   const Path folder =
       command.words.empty() ? in_.context.settings.directory : folder_.resolve(command.words.front().text);
-  if (pass_ == Pass::Run && !std::filesystem::is_directory(folder)) {
-    throw Error(Fault::Environment, "no such folder: " + folder.string());
-  }
+  runCommand([&] {
+    if (!std::filesystem::is_directory(folder)) throw Error(Fault::Environment, "no such folder: " + folder.string());
+  });
   folder_.change(folder);
 }
 
@@ -276,7 +284,7 @@ void Interpreter::onFiles(const Command& command, const Span& span) {
   runPendingStores();
   std::vector<Path> stagings;
   for (const auto& output : in_.setup.outputs) stagings.push_back(output.folder);
-  if (pass_ == Pass::Run) files.run(in_.context, stagings);
+  runCommand([&] { files.run(in_.context, stagings); });
 }
 
 void Interpreter::runScript(const Options& options, const Command::Word& file, bool sharesAliases) {

@@ -51,6 +51,16 @@ uint64_t sizeOf(const Path& path) {
   return size;
 }
 
+// Folders, files and bytes.
+std::string countLine(const Path& path) {
+  std::array<uint64_t, 2> counts{};
+  ++counts[fs::is_directory(path) ? 0 : 1];
+  if (fs::is_directory(path)) {
+    for (const auto& entry : fs::recursive_directory_iterator(path)) ++counts[entry.is_directory() ? 0 : 1];
+  }
+  return fmt::format("{:>12} {:>12} {:>18} {}\n", counts[0], counts[1], sizeOf(path), path.string());
+}
+
 Error missing(const std::string& written) { return {Fault::Environment, "no such file or folder: " + written}; }
 
 }  // namespace
@@ -81,6 +91,7 @@ const FileCommand::Verb* FileCommand::findVerb(std::string_view name) {
       {"-tail", Tail, 1},
       {"-du", Size, 0},
       {"-dus", Size, 0, "s"},
+      {"-count", Count, 1},
       {"-test", Test, 1},
       {"-mkdir", MakeFolder, 1},
       {"-touchz", Touch, 1},
@@ -98,6 +109,8 @@ const FileCommand::Verb* FileCommand::findVerb(std::string_view name) {
       {"-rmr", Remove, 1, "r"},
       {"-rmdir", RemoveEmpty, 1},
       {"-chmod", Permit, 1},
+      {"-chown", Permit, 1},
+      {"-chgrp", Permit, 1},
       {"-setrep", Nothing, 0},
       {"-expunge", Nothing, 0},
   });
@@ -113,11 +126,12 @@ FileCommand::FileCommand(const statement::Command& command, const WorkingFolder&
   const std::string name = !isFs_ ? command.name : words.empty() ? "" : words.front().text;
   const Verb* verb = isFs_ && !name.starts_with('-') ? nullptr : findVerb(name);
   if (verb == nullptr) {
-    throw Error(
-        Fault::Definition, fmt::format("'fs {}' is not supported", name), {},
-        "fs has -ls, -cat, -text, -tail, -du, -test, -mkdir, -touchz, -cp, -put, -get, -mv, -getmerge, -rm and -chmod");
+    throw Error(Fault::Definition, fmt::format("'fs {}' is not supported", name), {},
+                "fs has -ls, -cat, -text, -tail, -du, -count, -test, -mkdir, -touchz, -cp, -put, -get, -mv, -getmerge, "
+                "-rm and -chmod");
   }
   action_ = verb->action;
+  if (action_ == Action::Permit) program_ = name.substr(1);
   for (const char letter : verb->implied) options_.push_back({'-', letter});
   for (const auto& [text, span] : words.subspan(isFs_ ? 1 : 0)) {
     if (isFs_ && text.starts_with('-')) {
@@ -253,6 +267,9 @@ void FileCommand::run(Context& context, const std::vector<Path>& mayBeMissing) c
       tail.resize(file.readAt(file.size() - tail.size(), tail.data(), tail.size()));
       return context.output(tail);
     }
+    case Action::Count:
+      for (const auto& path : matches()) context.output(countLine(path));
+      return;
     case Action::Test: return test();
     case Action::MakeFolder:
     case Action::Touch:
@@ -276,10 +293,10 @@ void FileCommand::run(Context& context, const std::vector<Path>& mayBeMissing) c
     case Action::Remove:
     case Action::RemoveEmpty: return remove(context, mayBeMissing);
     case Action::Permit: {
-      ProcessOptions options{.arguments = {"chmod", has("-R") ? "-Rf" : "-f", "--", mode_}};
+      ProcessOptions options{.arguments = {program_, has("-R") ? "-Rf" : "-f", "--", mode_}};
       for (const auto& path : matches()) options.arguments.push_back(path);
       if (const auto status = Process(options).wait(); !status.ok())
-        throw Error(Fault::Environment, "chmod " + status.describe());
+        throw Error(Fault::Environment, program_ + " " + status.describe());
       return;
     }
     case Action::Nothing: return;

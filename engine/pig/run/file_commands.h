@@ -28,6 +28,7 @@ class FileCommand {
     Print,
     Tail,
     Size,
+    Count,
     Test,
     MakeFolder,
     Touch,
@@ -56,7 +57,8 @@ class FileCommand {
   std::vector<std::string> options_;
   std::vector<std::string> written_;  // the paths, as the script has them
   std::vector<Path> paths_;
-  std::string mode_;  // of chmod
+  std::string program_;  // chmod, chown or chgrp
+  std::string mode_;     // or the owner, for that program
   Path directory_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "engine/pig/run/sinks.h"
 #include "engine/plan/walk.h"
@@ -15,6 +16,7 @@ namespace drover::pig {
 namespace {
 
 constexpr size_t kFirstSample = 256, kLargestSample = 1 << 20;  // rows of each input
+constexpr size_t kGrowth = 16;
 constexpr size_t kMostTrials = 300;
 constexpr size_t kShownRows = 8;
 constexpr size_t kWidestCell = 60;
@@ -76,13 +78,37 @@ bool isSample(const Node& node) {
   return call != nullptr && !call->binding->repeatable;
 }
 
+// The rows of one LOAD that get as far as `node`, if nothing but filters and projections stand between the two.
+NodePtr survivorsAt(const NodePtr& node) {
+  constexpr size_t kLongestWay = 30;
+  std::vector<const Node*> way;
+  NodePtr rows = node;
+  while (way.size() < kLongestWay && (rows->as<step::Filter>() || rows->as<step::Project>())) {
+    way.push_back(rows.get());
+    rows = rows->inputs.front();
+  }
+  if (!rows->as<step::Load>()) return nullptr;
+  auto columns = columnsOf(*rows);
+  for (const Node* each : way | std::views::reverse) {
+    if (const auto* project = each->as<step::Project>()) {
+      auto values = project->values;
+      for (auto& value : values) value = substitute(value, columns);
+      columns = std::move(values);
+    } else if (!isSample(*each)) {
+      rows = makeNode(step::Filter{substitute(each->as<step::Filter>()->condition, columns)}, {rows}, each->alias,
+                      each->span);
+    }
+  }
+  return rows;
+}
+
 class Illustrator {
  public:
   Illustrator(const NodePtr& target, const std::vector<PigOutline::Alias>& aliases, Backend& backend, Context& context)
       : nodes_(inputsFirst({target})), steps_(stepsToward(target, aliases)), backend_(backend), context_(context) {}
 
   std::vector<Illustration> run() {
-    for (size_t size = kFirstSample;; size *= 16) {
+    for (size_t size = kFirstSample;; size *= kGrowth) {
       const bool isAll = sample(size);
       wanted_ = reached();
       if (isAll || wanted_.back() || size >= kLargestSample) break;
@@ -113,22 +139,40 @@ class Illustrator {
     return makeNode(step::Limit{literal(Value(static_cast<int64_t>(rows)), Kind::Long)}, {node});
   }
 
-  // Says whether that was all there is.
+  // The first rows of each input, and the first that pass its filters, however far in they are. Says whether that was
+  // all there is.
   bool sample(size_t size) {
     arena_.reset();
+    samples_.clear();
     bool isAll = true;
     for (const auto& node : nodes_) {
-      const auto* load = node->as<step::Load>();
-      if (load == nullptr) continue;
-      auto& rows = samples_[load->loader.get()] = {};
-      const auto& first = load->request.columns.front();
-      const Type row = first.field == ScanColumn::kWholeRow ? first.type : Type::tuple({});
-      const auto limited = head(node, size);
-      const auto keep = [&](Value tuple) { rows.emplace_back(Kind::Tuple, arena_.copy(tuple.bytes())); };
-      backend_.run({{limited, makeTupleSink(row, limited->ordered, keep), node->span}}, context_);
-      isAll = isAll && rows.size() < size;
+      if (node->as<step::Load>()) isAll = addToSample(node, size) < size && isAll;
+    }
+    for (const auto& node : nodes_) {
+      if (isAll || !node->as<step::Filter>()) continue;
+      if (const auto survivors = survivorsAt(node)) addToSample(survivors, size);
     }
     return isAll;
+  }
+
+  // `rows` is a LOAD, perhaps filtered. Gives the number of rows that were read.
+  size_t addToSample(const NodePtr& rows, size_t size) {
+    const Node* source = rows.get();
+    while (!source->inputs.empty()) source = source->inputs.front().get();
+    const auto& load = *source->as<step::Load>();
+    const auto& first = load.request.columns.front();
+    const Type row = first.field == ScanColumn::kWholeRow ? first.type : Type::tuple({});
+    auto& sample = samples_[load.loader.get()];
+    std::unordered_set<std::string_view> earlier;
+    for (const Value tuple : sample) earlier.insert(tuple.bytes());
+    size_t count = 0;
+    const auto keep = [&](Value tuple) {
+      ++count;
+      if (!earlier.contains(tuple.bytes())) sample.emplace_back(Kind::Tuple, arena_.copy(tuple.bytes()));
+    };
+    const auto limited = head(rows, size);
+    backend_.run({{limited, makeTupleSink(row, limited->ordered, keep), source->span}}, context_);
+    return count;
   }
 
   // Runs the steps on the samples.

@@ -25,13 +25,28 @@ void addOnce(std::vector<Mention>& mentions, Mention mention) {
   if (!std::ranges::contains(mentions, mention.name, &Mention::name)) mentions.push_back(std::move(mention));
 }
 
+bool isAmong(const std::vector<Diagnostic>& diagnostics, const Diagnostic& sought) {
+  return std::ranges::any_of(diagnostics, [&](const Diagnostic& known) {
+    return known.span.offset == sought.span.offset && known.span.source == sought.span.source &&
+           known.message == sought.message;
+  });
+}
+
 // The same mistake is met again in each call of a macro, and in a SPLIT's OTHERWISE.
 void addOnce(std::vector<Diagnostic>& diagnostics, const Diagnostic& added) {
-  const auto isSame = [&](const Diagnostic& known) {
-    return known.span.offset == added.span.offset && known.span.source == added.span.source &&
-           known.message == added.message;
-  };
-  if (std::ranges::none_of(diagnostics, isSame)) diagnostics.push_back(added);
+  if (!isAmong(diagnostics, added)) diagnostics.push_back(added);
+}
+
+// What CurrentTime gives: one moment for a whole script, or for one entry at the shell.
+void noteStartTime(const Settings& given, Settings& settings) {
+  const std::string key = "pig.job.submitted.timestamp";
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  if (!given.properties.contains(key)) settings.properties[key] = std::to_string(now.time_since_epoch().count());
+}
+
+bool isSet(const Settings& settings, std::string_view property, std::string_view value) {
+  const auto found = settings.properties.find(property);
+  return found != settings.properties.end() && equalsIgnoringCase(found->second, value);
 }
 
 // Where in the outermost script something is.
@@ -68,9 +83,6 @@ Interpreter::Interpreter(Surroundings surroundings, Pass pass)
       folder_(in_.context.settings),
       destinations_(in_.setup, in_.context) {
   environment_.functions = in_.functions;
-  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-  in_.context.settings.properties.emplace("pig.job.submitted.timestamp",
-                                          std::to_string(now.time_since_epoch().count()));
   applyProperties(in_.context.settings);
 }
 
@@ -113,6 +125,7 @@ void Interpreter::execute(const Script& script, const Parameters& parameters, Ma
     if (command->name != "register") break;
     attempt(span, [&] { registerCode(*command, span); });
   }
+  if (frames_.empty()) noteStartTime(in_.setup.settings, in_.context.settings);
   frames_.push_back({parameters, macros});
   const ScopeExit leave([&] { frames_.pop_back(); });
   for (const auto& [form, span] : script.statements) {
@@ -173,14 +186,14 @@ void Interpreter::awaitStores(const std::vector<Path>& paths, const std::string&
 
 void Interpreter::runPendingStores() {
   const auto stores = std::exchange(pending_, {});
-  if (pass_ == Pass::Run && !stores.empty()) runStores(stores, in_.stopsOnFailure, *backend(), in_.context, tally_);
+  if (pass_ != Pass::Run || stores.empty()) return;
+  const bool stops = in_.stopsOnFailure || isSet(in_.context.settings, "stop.on.failure", "true");
+  runStores(stores, stops, *backend(), in_.context, tally_);
 }
 
 void Interpreter::enqueue(PendingStore store) {
   pending_.push_back(std::move(store));
-  const auto& properties = in_.context.settings.properties;
-  const auto shares = properties.find("opt.multiquery");
-  if (in_.isInteractive || (shares != properties.end() && shares->second == "false")) runPendingStores();
+  if (in_.isInteractive || isSet(in_.context.settings, "opt.multiquery", "false")) runPendingStores();
 }
 
 StorageCall Interpreter::storageCall(const FunctionClause& clause, std::string_view defaultProperty) const {
@@ -224,7 +237,13 @@ Outside::Input Interpreter::open(const clause::Load& load) {
     error.locate(load.locationSpan);
     throw;
   }
-  input.loader = makeLoader(input.call, input.location, in_.context);
+  try {
+    input.loader = makeLoader(input.call, input.location, in_.context);
+  } catch (Error& error) {
+    error.locate(load.loader.span);
+    if (environment_.isUnknownToPig(error)) environment_.record(error, true);
+    throw;
+  }
   for (const auto& path : input.paths) {
     if (pass_ == Pass::Run || input.isUnsettled) break;
     const auto changes = [&](const Mention& written) { return overlaps(path, written.name); };
@@ -258,6 +277,9 @@ std::shared_ptr<const RowProgram> Interpreter::program(const StreamCommand& comm
     const auto location = file.substr(0, file.find('#'));
     Path path = findFile(location, searchPath());
     if (path.empty()) path = folder_.resolve(location);
+    if (pass_ == Pass::Rehearse && !ranShell_ && facts_.pathsWritten.empty() && !std::filesystem::exists(path)) {
+      throw Error(Fault::Definition, fmt::format("cannot find the command's file '{}'", location), command.span);
+    }
     spec.files.push_back({path, location == file ? path.filename().string() : file.substr(location.size() + 1)});
     facts_.sourceFiles.push_back(path);
   }
@@ -359,6 +381,7 @@ PigOutline Interpreter::outline() const {
       continue;
     addOnce(matters ? outline.errors : outline.warnings, diagnostic);
   }
+  std::erase_if(outline.warnings, [&](const Diagnostic& warning) { return isAmong(outline.errors, warning); });
   std::ranges::stable_sort(outline.errors, {}, outermostOffset);
   return outline;
 }

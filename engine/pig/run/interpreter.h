@@ -42,6 +42,7 @@ class Interpreter : private Outside {
   void execute(const Script& script, const Parameters& parameters, Macros& macros);
   void runPendingStores();
   bool hasQuit() const { return hasQuit_; }
+  bool hasFailedCommand() const { return isInCommand_; }  // after an error: it was that of `sh` or a file command
 
   // Where IMPORT and the like look.
   std::vector<Path> searchPath() const;
@@ -95,6 +96,7 @@ class Interpreter : private Outside {
   std::string explain(const Relation& relation);
   void registerCode(const Command& command, const Span& span);
   void set(const Command& command);
+  void runCommand(const std::function<void()>& work);
   void changeFolder(const Command& command);
   void onFiles(const Command& command, const Span& span);
   void runScript(const Options& options, const Command::Word& file, bool sharesAliases);
@@ -114,6 +116,7 @@ class Interpreter : private Outside {
   std::vector<std::string> history_;
   bool ranShell_ = false;  // after which any file may be there or gone
   bool hasQuit_ = false;
+  bool isInCommand_ = false;
 };
 
 // Commands in backquotes run only in Pass::Run; otherwise they give kStandIn.
