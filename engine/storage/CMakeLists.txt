@@ -1,2 +1,2 @@
 drover_library(storage runtime database lib::highway lib::deflate lib::isal lib::bzip2 lib::zstd lib::xxhash lib::simdjson
-               OpenSSL::Crypto)
+               lib::orc OpenSSL::Crypto)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnostics/error.h"
+#include "engine/storage/binary/column_files.h"
 #include "engine/storage/tables/text_tables.h"
 #include "engine/storage/text/delimited.h"
 #include "engine/storage/text/field_scan.h"
@@ -13,7 +14,10 @@ namespace {
 using Format = TableFormat::Kind;
 
 Format formatOf(const TableLayout& layout) { return layout.format.value_or(TableFormat()).kind; }
-bool isColumnar(Format format) { return format == Format::Parquet || format == Format::Orc; }
+
+const ColumnFormat* columnFormatOf(Format format) {
+  return format == Format::Parquet ? &kParquetFormat : format == Format::Orc ? &kOrcFormat : nullptr;
+}
 
 std::unique_ptr<Source> scanWithoutFields(const std::vector<Path>& files, const DelimitedLayout& layout,
                                           const std::vector<ScanColumn>& columns, Context& context) {
@@ -29,7 +33,11 @@ std::unique_ptr<Source> scanWithoutFields(const std::vector<Path>& files, const 
 std::unique_ptr<Source> scanTable(const std::vector<Path>& files, const TableLayout& layout,
                                   const std::vector<ScanColumn>& columns, Context& context) {
   const Format format = formatOf(layout);
-  if (isColumnar(format)) fieldsOfFile({}, format, context);
+  if (const ColumnFormat* columnar = columnFormatOf(format)) {
+    const bool isUnknown = layout.fields.empty() && !files.empty();
+    return scanColumnFiles(*columnar, files, isUnknown ? fieldsOfFile(files.front(), format, context) : layout.fields,
+                           files.empty() ? std::vector<ScanColumn>() : columns, context);
+  }
   if (layout.fields.empty()) {
     if (format == Format::Json) return scanFields({files}, {splitLines('\n')}, columns, context);
     return scanWithoutFields(files, DelimitedLayout(layout), columns, context);
@@ -47,7 +55,7 @@ std::unique_ptr<Sink> writeTable(const StoreRequest& request, const TableLayout&
     return writeParts(request, std::move(parts));
   }
   const std::vector<TableField> fields = layout.fields.empty() ? tableFields(request.row) : layout.fields;
-  if (isColumnar(format)) fieldsOfFile({}, format, context);
+  if (const auto* columnar = columnFormatOf(format)) return writeColumnFiles(*columnar, request, fields, "", context);
   if (format == Format::Json) {
     parts.format = jsonTableFormat(fields);
   } else {
@@ -70,8 +78,8 @@ void checkConvertible(const Type& type, const TableField& field) {
               {}, "convert the value, or declare another type");
 }
 
-std::vector<TableField> fieldsOfFile(const Path& /*file*/, Format /*format*/, Context& /*context*/) {
-  throw Error(Fault::Definition, "Parquet and ORC are not supported");
+std::vector<TableField> fieldsOfFile(const Path& file, Format format, Context& context) {
+  return (format == Format::Orc ? kOrcFormat : kParquetFormat).open(file, context)->fields();
 }
 
 }  // namespace drover

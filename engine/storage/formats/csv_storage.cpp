@@ -24,9 +24,18 @@ Options parseOptions(const FormatCall& call) {
 }
 
 void appendLine(std::span<const std::string_view> fields, const Options& options, ByteBuffer& out) {
+  const size_t start = out.size();
   for (const auto& field : fields) {
     if (&field != fields.data()) out.append(options.dialect.delimiter);
     options.dialect.appendField(field, out);
+  }
+  if (options.lineEnd != "\n" && out.view().substr(start).contains('\n')) {  // inside a field
+    const std::string line(out.view().substr(start));
+    out.truncate(start);
+    for (const char c : line) {
+      if (c == '\n' && !out.view().ends_with('\r')) out.append('\r');
+      out.append(c);
+    }
   }
   out.append(options.lineEnd);
 }

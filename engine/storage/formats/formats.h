@@ -58,5 +58,9 @@ Reading readFixedWidth(const FormatCall& call);
 Writing writeFixedWidth(const FormatCall& call);
 Reading readBinStorage(const FormatCall& call);
 Writing writeBinStorage(const FormatCall& call);
+Reading readOrc(const FormatCall& call);
+Writing writeOrc(const FormatCall& call);
+Reading readParquet(const FormatCall& call);
+Writing writeParquet(const FormatCall& call);
 
 }  // namespace drover

@@ -173,19 +173,20 @@ std::unique_ptr<Sink> writeParts(const StoreRequest& request, PartOptions option
   return std::make_unique<PartSink>(request, std::move(options));
 }
 
+std::string_view propertyOf(const Settings& settings, std::string_view name) {
+  const auto found = settings.properties.find(name);
+  return found == settings.properties.end() ? std::string_view() : found->second;
+}
+
 Codec outputCodec(const StoreRequest& request, const Settings& settings) {
-  const auto property = [&](std::string_view name) {
-    const auto found = settings.properties.find(name);
-    return found == settings.properties.end() ? std::string_view() : found->second;
-  };
-  if (!equalsIgnoringCase(property("output.compression.enabled"), "true")) {
+  if (!equalsIgnoringCase(propertyOf(settings, "output.compression.enabled"), "true")) {
     std::string_view location = request.location;
     while (location.ends_with('/')) location.remove_suffix(1);
     const size_t dot = location.rfind('.');
     const auto codec = dot == std::string_view::npos ? std::nullopt : codecNamed(location.substr(dot));
     return codec ? codecOfFile(location) : Codec::None;
   }
-  const std::string_view name = property("output.compression.codec");
+  const std::string_view name = propertyOf(settings, "output.compression.codec");
   if (const auto codec = codecNamed(name)) return *codec;
   throw Error(Fault::Definition,
               name.empty() ? "output.compression.enabled is set, but output.compression.codec is not"

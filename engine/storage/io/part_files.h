@@ -23,6 +23,8 @@ struct PartOptions {
 
 std::unique_ptr<Sink> writeParts(const StoreRequest& request, PartOptions options);
 
+std::string_view propertyOf(const Settings& settings, std::string_view name);  // empty if it is not set
+
 // The compression that a STORE asks for, through its location's ending or output.compression.*.
 Codec outputCodec(const StoreRequest& request, const Settings& settings);
 

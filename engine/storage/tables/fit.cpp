@@ -297,7 +297,7 @@ std::string misfitMessage(std::string_view value, const TableField& field) {
 }
 
 std::unique_ptr<Sink> fitRows(std::unique_ptr<Sink> sink, const Type& row, std::vector<TableField> fields,
-                              Timestamps timestamps) {
+                              std::optional<Timestamps> timestamps) {
   if (row.isOpen() || row.fields().size() != fields.size()) {
     throw Error(Fault::Definition, fmt::format("the rows do not have the table's {} fields", fields.size()));
   }
@@ -308,7 +308,8 @@ std::unique_ptr<Sink> fitRows(std::unique_ptr<Sink> sink, const Type& row, std::
   if (converted.empty()) return sink;
   return std::make_unique<FittingSink>(std::move(sink), [=, fields = std::move(fields)](Batch batch, Arena& arena) {
     for (const size_t i : converted) {
-      const auto column = fitColumn(batch.columns[i], batch.rows, {fields[i].type, timestamps}, arena);
+      const auto nearest = batch.columns[i].kind == Kind::DateTime ? Timestamps::AsDateTime : Timestamps::AsText;
+      const auto column = fitColumn(batch.columns[i], batch.rows, {fields[i].type, timestamps.value_or(nearest)}, arena);
       if (!column) throw Error(Fault::Data, misfitMessage(toText(batch.columns[i].value(column.error())), fields[i]));
       batch.columns[i] = *column;
     }

@@ -45,8 +45,9 @@ bool canFit(const Type& from, const HiveType& to);  // whether any value can
 std::string misfitMessage(std::string_view value, const TableField& field);
 
 // Passes on rows of the type `row` as pigRowType(fields). A value that does not fit is a Fault::Data error.
+// Without `timestamps`, each column has them in the form that is less work.
 std::unique_ptr<Sink> fitRows(std::unique_ptr<Sink> sink, const Type& row, std::vector<TableField> fields,
-                              Timestamps timestamps);
+                              std::optional<Timestamps> timestamps);
 
 // What a scan wants of a table's field.
 class WantedField {
