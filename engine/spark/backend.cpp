@@ -37,7 +37,7 @@ class Explainer : public Audience {
     } else {
       text += fmt::format("CREATE TEMPORARY VIEW {} AS\n{};\n", view.name, indented(view.query));
     }
-    if (view.isShared) text += fmt::format("CACHE LAZY TABLE {};\n", view.name);
+    if (view.sharing != Sharing::None) text += fmt::format("CACHE LAZY TABLE {};\n", view.name);
     return {};
   }
 

@@ -1,6 +1,9 @@
 #include "engine/spark/executor.h"
 
 #include <fcntl.h>
+#include <poll.h>
+
+#include <thread>
 
 #include "diagnostics/error.h"
 #include "engine/embedded/run.h"
@@ -39,12 +42,24 @@ class ForwardingSink : public Sink {
   std::function<void(const Batch&)> take_;
 };
 
+// A task that only loads and stores would not notice otherwise that Spark has ended it.
+const std::atomic<bool>& watchForHangUp() {
+  static std::atomic<bool> hungUp;
+  std::thread([] {
+    pollfd spark{.fd = 0, .events = POLLRDHUP};
+    while (::poll(&spark, 1, -1) < 0) {
+    }
+    hungUp = true;
+  }).detach();
+  return hungUp;
+}
+
 class Executor {
  public:
   Executor()
       : channel_(File(::fcntl(0, F_DUPFD_CLOEXEC, 3), "Spark")),
-        context_({.temporary = std::filesystem::temp_directory_path()},
-                 {.log = [this](std::string_view text) { say("log", text); }}) {}
+        observer_{.log = [this](std::string_view text) { say("log", text); }, .cancelled = &watchForHangUp()},
+        context_({.temporary = std::filesystem::temp_directory_path()}, observer_) {}
 
   void serve(const ProgramMaker& makeProgram) {
     Arena arena;
@@ -55,9 +70,12 @@ class Executor {
       request->skip(1);
       const Task task = decodeTask(request->next().bytes(), makeProgram, context_);
       context_.settings.memory = std::min(context_.settings.memory, kTaskMemory);
+      loading_.emplace(context_.settings, observer_);
       const size_t first = request->next().bits();
       run(task, first, request->next().bits());
       context_.reportNulls();
+      loading_->reportNulls();
+      for (const Path& file : context_.inputs()) say("input", file.native());
     } catch (const Error& error) {
       describeFailure(error, answer);
     } catch (const std::filesystem::filesystem_error& error) {
@@ -79,38 +97,36 @@ class Executor {
 
   void run(const Task& task, size_t first, size_t end) {
     Node load = *task.steps[0];
-    std::get<step::Load>(load.step).loader = feedLoader(
-        task, first, end, [this](Arena& arena) { return nextBatch(arena); }, context_);
+    std::get<step::Load>(load.step).loader =
+        feedLoader(task, first, end, [this](Arena& arena) { return nextBatch(arena); }, *loading_);
     NodePtr rows = withInputs(load, {});
     for (const NodePtr& step : std::span(task.steps).subspan(1)) rows = withInputs(*step, {rows});
     const auto fill = [&](Sink* sink) {
       runStages({rows}, {{rows, std::shared_ptr<Sink>(std::shared_ptr<void>(), sink)}}, context_, {});
     };
 
-    std::visit(Overloaded{
-                   [&](const ending::Rows&) {
-                     ArrowWriter writer(rows->columns);
-                     ForwardingSink sink([&](const Batch& batch) {
-                       writer.add(batch);
-                       if (writer.isFull()) sendRows(writer);
-                     });
-                     fill(&sink);
-                     if (!writer.isEmpty()) sendRows(writer);
-                   },
-                   [&](const ending::Nothing&) { fill(nullptr); },
-                   [&](const ending::Part& store) {
-                     sendValue(writePart(
-                         store, [&](Sink& sink) { fill(&sink); }, context_));
-                   },
-                   [&](const ending::Lines& lines) {
-                     const TemporaryFolder folder(context_.settings.temporary);
-                     context_.settings.properties.erase("output.compression.enabled");  // Spark does that
-                     const auto storer = makeStorer(lines.call, context_);
-                     fill(storer->open({folder.path(), "", lines.row, true}).get());
-                     for (const Path& file : *visibleFiles(folder.path())) sendLines(File::openForReading(file));
-                   },
-               },
-               task.ending);
+    std::visit(
+        Overloaded{
+            [&](const ending::Rows&) {
+              ArrowWriter writer(rows->columns);
+              ForwardingSink sink([&](const Batch& batch) {
+                writer.add(batch);
+                if (writer.isFull()) sendRows(writer);
+              });
+              fill(&sink);
+              if (!writer.isEmpty()) sendRows(writer);
+            },
+            [&](const ending::Nothing&) { fill(nullptr); },
+            [&](const ending::Part& store) { sendValue(writePart(store, [&](Sink& sink) { fill(&sink); }, context_)); },
+            [&](const ending::Lines& lines) {
+              const TemporaryFolder folder(context_.settings.temporary);
+              context_.settings.properties.erase("output.compression.enabled");  // Spark does that
+              const auto storer = makeStorer(lines.call, context_);
+              fill(storer->open({folder.path(), "", lines.row, true}).get());
+              for (const Path& file : *visibleFiles(folder.path())) sendLines(File::openForReading(file));
+            },
+        },
+        task.ending);
   }
 
   // In blocks without their last line end, which Spark adds.
@@ -158,7 +174,9 @@ class Executor {
   }
 
   hosts::Channel channel_;
+  Observer observer_;
   Context context_;
+  std::optional<Context> loading_;  // the driver already knows the files that this one opens
   Arena outgoing_;
 };
 

@@ -144,9 +144,7 @@ std::string writePart(const ending::Part& store, const Fill& fill, Context& cont
 
 RowDigest gatherParts(const ending::Part& store, std::vector<std::string> parts, TableWrite* write, Context& context) {
   // Spark runs no task for a relation that it knows to be empty.
-  if (parts.empty())
-    parts.push_back(writePart(
-        store, [](Sink& sink) { sink.finish(); }, context));
+  if (parts.empty()) parts.push_back(writePart(store, [](Sink& sink) { sink.finish(); }, context));
   std::vector<Written> written;
   for (const auto& part : parts) written.push_back(unpack<Written>(part));
   const Written first = written[0];

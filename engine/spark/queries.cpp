@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <limits>
-
 #include "engine/spark/arrow.h"
 
 namespace drover::spark {
 namespace {
 
 using Op = Measure::Op;
-
-// Spark holds the rows of ORDER BY .. LIMIT in memory.
-constexpr int64_t kLargestTop = 100'000;
 
 constexpr std::array kFunctions{"bag", "count", "sum", "min", "max", "first"};
 
@@ -35,13 +30,6 @@ std::string floatingExtreme(std::string_view function, std::string_view value, K
       "ELSE {0}({1}) END",
       function, value, sparkType(kind));
 }
-
-// The input's rows, numbered in their order by a further column. Its name cannot be one of ours.
-std::string withPositions(Select input) {
-  return fmt::format("(SELECT *, monotonically_increasing_id() AS _position FROM ({}))", input.text());
-}
-
-std::string columnList(const Select& input) { return Select::all("", input.names).list(); }
 
 }  // namespace
 
@@ -68,19 +56,14 @@ std::vector<ExprPtr> groupInputs(const step::Group& group) {
   return inputs;
 }
 
-std::string measureName(const Measure& measure, const std::vector<std::string>& names) {
-  if (countsRows(measure)) return "count";
-  const std::string_view function = kFunctions[static_cast<size_t>(measure.op)];
-  const std::string& value = measure.value->as<op::ColumnAt>() ? names[columnOf(measure.value)] : "constant";
-  return fmt::format("{}_{}", function, value);
-}
+std::string_view functionOf(const Measure& measure) { return kFunctions[static_cast<size_t>(measure.op)]; }
 
 Query groupQuery(const step::Group& group, const Select& inputs, std::vector<std::string> names) {
   const auto keys = std::span(inputs.values).first(group.keys[0].size());
   Select result{.values = {keys.begin(), keys.end()}, .names = std::move(names)};
   size_t next = keys.size();
   for (const Measure& measure : group.measures) {
-    const std::string_view function = kFunctions[static_cast<size_t>(measure.op)];
+    const std::string_view function = functionOf(measure);
     const std::string value = countsRows(measure) ? "*" : inputs.values[next++];
     const Kind kind = measure.value->type.kind();
     std::string text = fmt::format("{}({})", function, value);
@@ -126,37 +109,25 @@ Query unionQuery(const std::vector<Select>& inputs) {
   return {fmt::to_string(fmt::join(branches, "\nUNION ALL\n")), inputs[0].names};
 }
 
+// In these, names that start with an underscore cannot be a view's or a column's.
 Query limitQuery(int64_t count, bool ordered, const Select& input) {
-  std::string text;
-  if (count > (ordered ? kLargestTop : std::numeric_limits<int32_t>::max())) {
-    text = fmt::format(
-        "SELECT {}\nFROM (SELECT *, row_number() OVER (ORDER BY _position) AS _row FROM {})\nWHERE _row <= {}",
-        columnList(input), withPositions(input), count);
-  } else if (ordered && input.order.empty()) {
-    text =
-        fmt::format("SELECT {}\nFROM {}\nORDER BY _position\nLIMIT {}", columnList(input), withPositions(input), count);
-  } else {
-    text = fmt::format("{}\nLIMIT {}", input.text(), count);
-  }
-  return {text, input.names};
+  if (!ordered || !input.order.empty()) return {fmt::format("{}\nLIMIT {}", input.text(), count), input.names};
+  return {fmt::format("SELECT {}\nFROM (SELECT *, monotonically_increasing_id() AS _position FROM ({}))\nORDER BY "
+                      "_position\nLIMIT {}",
+                      Select::all("", input.names).list(), input.text(), count),
+          input.names};
 }
 
-Query rankQuery(const step::Rank& rank, const Select& input) {
-  Select result{.values = input.names, .names = input.names};
-  result.names.insert(result.names.begin(), "rank");
-  result.names = distinctNames(result.names);
-  std::vector<std::string> tied{"_row > 1"};
-  for (const auto& tie : rank.ties)
-    tied.push_back(fmt::format("{0} <=> lag({0}) OVER (ORDER BY _position)", input.names[columnOf(tie)]));
-  std::string rows = fmt::format("(SELECT *, CAST(row_number() OVER (ORDER BY _position) AS BIGINT) AS _row FROM {})",
-                                 withPositions(input));
-  std::string value = "_row";
-  if (!rank.ties.empty()) {
-    rows = fmt::format("(SELECT *, if({}, NULL, _row) AS _start FROM {})", fmt::join(tied, " AND "), rows);
-    value = fmt::format("{}(_start) OVER (ORDER BY _position ROWS UNBOUNDED PRECEDING)", rank.dense ? "count" : "max");
-  }
-  result.values.insert(result.values.begin(), value);
-  return {fmt::format("SELECT {}\nFROM {}", result.list(), rows), result.names};
+Query rankQuery(bool dense, const Select& ranked) {
+  Select result = ranked;
+  result.values[0] += " + _before";
+  const auto rows = fmt::format("(SELECT *, spark_partition_id() AS _part FROM {})", ranked.from);
+  const auto size = dense ? fmt::format("max({})", ranked.values[0]) : "count(*)";
+  return {fmt::format("SELECT /*+ BROADCAST(_parts) */ {2}\nFROM {0}\n"
+                      "JOIN (SELECT _part, sum({1}) OVER (ORDER BY _part) - {1} AS _before\n      FROM {0} GROUP BY "
+                      "_part) _parts USING (_part)",
+                      rows, size, result.list()),
+          result.names};
 }
 
 }  // namespace drover::spark

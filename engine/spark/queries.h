@@ -25,14 +25,16 @@ step::Group merging(const Node& group);
 // What a Group needs of its input: its keys, then for each measure a value and, for some, that value's key.
 std::vector<ExprPtr> groupInputs(const step::Group& group);
 Query groupQuery(const step::Group& group, const Select& inputs, std::vector<std::string> names);
-std::string measureName(const Measure& measure, const std::vector<std::string>& names);
+std::string_view functionOf(const Measure& measure);
 
 // Both sides are whole views. `small` is the side, if any, that is worth sending to every executor.
 Query joinQuery(const step::Join& join, const Select& left, const Select& right, std::optional<size_t> small);
 
 Query unionQuery(const std::vector<Select>& inputs);
 Query limitQuery(int64_t count, bool ordered, const Select& input);
-Query rankQuery(const step::Rank& rank, const Select& input);
+
+// Of a whole, shared view whose first column ranks the rows within each partition.
+Query rankQuery(bool dense, const Select& ranked);
 
 size_t columnOf(const ExprPtr& expr);
 

@@ -40,7 +40,7 @@ std::optional<uint64_t> Runner::define(const View& view) {
   Arena arena;
   Message message(!view.task ? "view" : view.task->feed == Feed::Splits ? "load" : "step", arena);
   message.putText(view.name);
-  message.put(Value(view.isShared));
+  message.putNumber(static_cast<size_t>(view.sharing));
   std::string query = view.query;
   std::optional<uint64_t> rows;
   if (view.task) {
@@ -60,7 +60,7 @@ std::optional<uint64_t> Runner::define(const View& view) {
     }
   }
   if (!rows) message.putText(query);
-  connection_.request(message);
+  connection_.request(message, spans_);
   return rows;
 }
 

@@ -3,11 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "engine/spark/spelling.h"
+#include "system/ascii.h"
 
 namespace drover::spark {
 
 Select Select::all(std::string view, std::vector<std::string> columns) { return {std::move(view), columns, columns}; }
+
+bool Select::isPlain() const {
+  return std::ranges::all_of(values, [](const std::string& value) {
+    return isLetter(value[0]) && std::ranges::all_of(value, isWordCharacter) && value != "true" && value != "false";
+  });
+}
 
 std::string Select::list() const {
   std::vector<std::string> items;

@@ -12,10 +12,10 @@ struct Select {
   std::vector<std::string> names;
   std::vector<std::string> conditions;
   std::vector<std::string> order;
-  bool isPlain = true;  // each value is a column
 
   static Select all(std::string view, std::vector<std::string> columns);
 
+  bool isPlain() const;        // each value is a column
   std::string list() const;    // what follows SELECT
   std::string source() const;  // FROM and WHERE
   std::string text() const;

@@ -61,6 +61,10 @@ Properties pinnedSettings(const Settings& settings) {
       {"spark.sql.parser.escapedStringLiterals", "false"},
       {"spark.sql.execution.arrow.useLargeVarTypes", "false"},
       {"spark.sql.view.maxNestedViewDepth", "100000"},
+      {"spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.EliminateSorts"},
+      // A step with RANDOM or a user's function may give other rows when it runs again, and its readers must then too.
+      {"spark.sql.shuffle.orderIndependentChecksum.enabled", "true"},
+      {"spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch", "true"},
       // Spark takes the rows of our steps to be as few as their tasks, so it may only broadcast what it has measured.
       {"spark.sql.autoBroadcastJoinThreshold", "-1"},
   };
@@ -133,7 +137,7 @@ SessionFolder::SessionFolder() {
   path_ = named && *named ? std::filesystem::absolute(named)
                           : own_.emplace(std::filesystem::temp_directory_path(), "drover-spark-").path();
   lock_ = File::open(path_, O_RDONLY | O_DIRECTORY);
-  struct stat facts {};
+  struct stat facts{};
   if (::fstat(lock_.descriptor(), &facts) != 0 || facts.st_uid != ::geteuid() || (facts.st_mode & 077) != 0) {
     throw Error(Fault::Definition, fmt::format("{} must name a folder that only you can open", kVariable), {},
                 "make one with `mktemp -d`");
@@ -156,7 +160,8 @@ Connection::Connection(Sessions& sessions, Context& context) : context_(context)
   const Settings& settings = context.settings;
   const std::string python = sparkPython(settings);
   Properties ofServer, ofQueries{{"spark.sql.adaptive.autoBroadcastJoinThreshold", "32m"}};
-  std::string identity = python + ownProgram().string();
+  std::string identity =
+      fmt::format("{} {} {}", python, ownProgram().string(), std::hash<std::string_view>()(kSparkPython));
   for (const auto& [name, value] : settings.properties) {
     // Hadoop's file systems take their settings from the SQL session's.
     if (name.starts_with("spark.sql.") || name.starts_with("fs.")) {
@@ -199,6 +204,7 @@ Members Connection::request(const hosts::Message& request, const std::vector<Spa
     if (verb == "done") return *message;
     if (verb == "failed") throwFailure(*message, spans);
     if (verb == "rows") takeRows(*message, arena_);
+    if (verb == "input") context_.noteInput(message->next().bytes());
     if (verb == "log") context_.log(message->next().bytes());
     if (verb == "progress") context_.progress(progress_ = std::max(progress_, message->next().asDouble()));
   }

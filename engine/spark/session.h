@@ -3,16 +3,16 @@
 // Its requests, in the messages of hosts/wire.h. Each defines a temporary view or acts on one:
 //
 //   configure [setting#value..] [SQL setting#value..] megabytes program (library..)
-//   view  name shared query
+//   view  name sharing query
 //   files name (path..) format
-//   load  name shared task ((column, type)..) splits rows
-//   step  name shared task ((column, type)..) query
+//   load  name sharing task ((column, type)..) splits rows
+//   step  name sharing task ((column, type)..) query
 //   fetch query
 //   write query path format [option#value..]
 //   sees  folder -> whether the executors have it
 //
-// Before `done ..` or `failed fault message hint [source offset length]` come any `rows ..`, `progress ..` and `log
-// ..`.
+// Before `done ..` or `failed fault message hint [source offset length]` come any number of `rows ..`,
+// `progress fraction`, `log text` and `input file`.
 #pragma once
 
 #include <functional>

@@ -196,8 +196,7 @@ class Speller {
 
 std::string Names::add(std::string_view wanted) {
   std::string base(wanted);
-  std::ranges::replace_if(
-      base, [](char c) { return !isWordCharacter(c); }, '_');
+  std::ranges::replace_if(base, [](char c) { return !isWordCharacter(c); }, '_');
   if (base.empty() || !isLetter(base[0])) base.insert(0, "c");
   if (kReserved.contains(" " + lowerCase(base) + " ")) base += '_';
   std::string name = base;

@@ -110,6 +110,10 @@ class PlanCodec {
                 [&](step::Project& it) { expressions(it.values); },
                 [&](step::Flatten& it) { expression(it.bag); },
                 [&](step::Limit& it) { expression(it.count); },
+                [&](step::Rank& it) {
+                  expressions(it.ties);
+                  io_(it.dense);
+                },
                 [&](step::Group& it) {
                   it.keys.resize(1);
                   expressions(it.keys[0]);

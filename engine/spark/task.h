@@ -45,7 +45,7 @@ using Ending = std::variant<ending::Rows, ending::Nothing, ending::Part, ending:
 struct Task {
   Feed feed = Feed::Rows;
   std::optional<Table> table;  // that the Load reads, if it reads one
-  std::vector<NodePtr> steps;  // the Load, then steps with one input other than Sort and Rank, without scalars
+  std::vector<NodePtr> steps;  // the Load, then steps with one input other than Sort, without scalars
   Ending ending;
 };
 

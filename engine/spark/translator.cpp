@@ -3,15 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "diagnostics/located.h"
 #include "engine/plan/walk.h"
+#include "engine/spark/column_names.h"
 #include "engine/spark/remote.h"
+#include "system/ascii.h"
 
 namespace drover::spark {
 namespace {
 
 constexpr uint64_t kMostBroadcastRows = 500'000;
+constexpr int64_t kLargestTop = 100'000;  // Spark holds the rows of ORDER BY .. LIMIT in memory
 
 std::vector<ExprPtr> expressionsOf(const Node& node) {
   if (const auto* filter = node.as<step::Filter>()) return {filter->condition};
@@ -25,37 +29,29 @@ bool isSpellable(const NodePtr& node) {
                              [&](const ExprPtr& expr) { return spell(*expr, columns).has_value(); });
 }
 
-// A computed column is named after the first column that it uses.
-std::string nameOf(const ExprPtr& expr, const std::vector<std::string>& names) {
-  const auto used = columnsUsed(expr);
-  if (used.empty()) return "constant";
-  if (expr->as<op::MakeTuple>()) return "tuple";
-  return names[*used.begin()] + (expr->as<op::Key>() ? "_key" : "");
+template <class... Steps>
+bool isAnyOf(const NodePtr& node) {
+  return (node->as<Steps>() || ...);
 }
 
-std::vector<std::string> scanNames(const std::vector<ScanColumn>& columns) {
-  std::vector<std::string> names;
-  for (const auto& [field, type, name, mapKey] : columns) {
-    const auto own = field == ScanColumn::kWholeRow ? "row" : name.empty() ? fmt::format("c{}", field) : name;
-    names.push_back(mapKey ? own + "_" + *mapKey : own);
-  }
-  return names;
+// Whether the step gives the same rows each time that it is given the same rows.
+bool isRepeatable(const Node& node) {
+  if (node.as<step::Limit>() || node.as<step::Rank>()) return node.inputs[0]->ordered;
+  bool repeatable = !node.as<step::Stream>();
+  Step step = node.step;
+  forEachExpression(step, [&](const ExprPtr& expr) { repeatable &= expr->repeatable; });
+  return repeatable;
 }
 
-std::vector<std::string> namesAfter(const Node& node, std::vector<std::string> names) {
-  if (const auto* load = node.as<step::Load>()) names = scanNames(load->request.columns);
-  if (const auto* stream = node.as<step::Stream>()) names = scanNames(stream->columns);
-  if (const auto* flatten = node.as<step::Flatten>()) names.push_back(nameOf(flatten->bag, names) + "_member");
-  if (const auto* project = node.as<step::Project>()) {
-    const auto before = std::exchange(names, {});
-    for (const auto& value : project->values) names.push_back(nameOf(value, before));
+// A step that the script gave no alias gets that of its reader.
+std::unordered_map<const Node*, std::string> aliasesOf(const std::vector<NodePtr>& roots) {
+  std::unordered_map<const Node*, std::string> aliases;
+  for (const NodePtr& node : inputsFirst(roots) | std::views::reverse) {
+    std::string& alias = aliases.try_emplace(node.get(), "result").first->second;
+    if (!node->alias.empty() && isLetter(node->alias[0])) alias = node->alias;
+    for (const NodePtr& input : node->inputs) aliases.try_emplace(input.get(), alias);
   }
-  if (const auto* group = node.as<step::Group>()) {
-    const auto before = std::exchange(names, {});
-    for (const auto& key : group->keys[0]) names.push_back(nameOf(key, before));
-    for (const auto& measure : group->measures) names.push_back(measureName(measure, before));
-  }
-  return distinctNames(names);
+  return aliases;
 }
 
 // Stands for the rows that Spark feeds a task.
@@ -67,16 +63,20 @@ NodePtr fedRows(const std::vector<Type>& types) {
 
 }  // namespace
 
-bool Translator::Pending::hasTask() const { return !std::ranges::all_of(steps, isSpellable); }
+bool Translator::Pending::hasTask() const {
+  return !std::ranges::all_of(steps, isSpellable) || std::ranges::any_of(branches, &Pending::hasTask);
+}
 
 std::vector<std::string> Translator::Pending::names() const {
-  auto names = base ? base->names : std::vector<std::string>();
+  std::vector<std::string> names;
+  if (base) names = base->names;
+  if (!branches.empty()) names = branches[0].names();
   for (const NodePtr& node : steps) names = namesAfter(*node, names);
   return names;
 }
 
 Translator::Translator(const std::vector<NodePtr>& roots, Audience& audience, Context& context)
-    : audience_(audience), context_(context), readers_(countReaders(roots)) {}
+    : audience_(audience), context_(context), readers_(countReaders(roots)), aliases_(aliasesOf(roots)) {}
 
 std::string Translator::rowsOf(const NodePtr& root) {
   Pending pending = translate(root);
@@ -86,7 +86,7 @@ std::string Translator::rowsOf(const NodePtr& root) {
 std::string Translator::endingOf(const NodePtr& root, const Ending& ending) {
   Pending pending = translate(root);
   // An ending needs a step to follow.
-  pending.steps.push_back(makeNode(step::Project{columnsOf(*root)}, {root}, root->alias));
+  pending.steps.push_back(makeNode(step::Project{columnsOf(*root)}, {root}, pending.alias));
   return settle(pending, ending).text();
 }
 
@@ -94,10 +94,16 @@ Translator::Pending Translator::translate(const NodePtr& root) {
   for (const NodePtr& node : inputsFirst({root})) {
     if (done_.contains(node.get())) continue;
     locatedAt(node->span, [&] {
-      Pending pending = translateNode(withoutScalars(node));
-      if (!node->alias.empty()) pending.alias = node->alias;
-      // Loading again is quicker than Spark's cache.
-      if (readers_.at(node.get()) > 1 && !node->as<step::Load>()) settle(pending, {}, true);
+      Node named = *withoutScalars(node);
+      named.alias = aliases_.at(node.get());
+      const bool repeatable = isRepeatable(named) && std::ranges::all_of(node->inputs, [&](const NodePtr& input) {
+                                return done_.at(input.get()).repeatable;
+                              });
+      Pending pending = translateNode(std::make_shared<const Node>(std::move(named)), repeatable);
+      pending.alias = aliases_.at(node.get());
+      // Loading again is quicker than Spark's cache, and a Rank's rows are kept anyway.
+      pending.repeatable = repeatable || node->as<step::Rank>();
+      if (readers_.at(node.get()) > 1 && !isAnyOf<step::Load, step::Rank>(node)) share(pending);
       done_[node.get()] = std::move(pending);
     });
   }
@@ -128,35 +134,35 @@ NodePtr Translator::withoutScalars(const NodePtr& node) {
   return makeNode(std::move(step), node->inputs, node->alias, node->span);
 }
 
-Translator::Pending Translator::translateNode(const NodePtr& node) {
+Translator::Pending Translator::translateNode(const NodePtr& node, bool repeatable) {
   if (node->as<step::Load>()) return {.steps = {node}};
   Pending input = done_.at(node->inputs[0].get());
-  return std::visit(
-      Overloaded{
-          [&](const step::Group&) { return group(node); },
-          [&](const step::Join& step) { return join(*node, step); },
-          [&](const step::Limit& step) { return limit(*node, step); },
-          [&](const step::Rank& step) { return Pending{define(node->alias, rankQuery(step, settle(input)))}; },
-          [&](const step::Union&) {
-            std::vector<Select> branches;
-            for (const NodePtr& branch : node->inputs) branches.push_back(settle(input = done_.at(branch.get())));
-            return Pending{define(node->alias, unionQuery(branches))};
-          },
-          [&](const step::Sort& step) {
-            Select sorted = settlePlain(input);
-            if (!step.keys.empty()) sorted.order.clear();
-            for (const auto& [key, descending] : step.keys) {
-              sorted.order.push_back(
-                  fmt::format("{}.{}{}", sorted.from, sorted.values[columnOf(key)], descending ? " DESC" : ""));
-            }
-            return Pending{sorted};
-          },
-          [&](const auto&) {
-            input.steps.push_back(node);
-            return input;
-          },
-      },
-      node->step);
+  input.repeatable = repeatable;
+  return std::visit(Overloaded{
+                        [&](const step::Group&) { return group(node); },
+                        [&](const step::Join& step) { return join(*node, step); },
+                        [&](const step::Limit& step) { return limit(*node, step, input); },
+                        [&](const step::Rank&) { return rank(node, input); },
+                        [&](const step::Union&) {
+                          Pending all;
+                          for (const NodePtr& branch : node->inputs) all.branches.push_back(done_.at(branch.get()));
+                          return all;
+                        },
+                        [&](const step::Sort& step) {
+                          Select sorted = settlePlain(input);
+                          if (!step.keys.empty()) sorted.order.clear();
+                          for (const auto& [key, descending] : step.keys) {
+                            sorted.order.push_back(fmt::format("{}.{}{}", sorted.from, sorted.values[columnOf(key)],
+                                                               descending ? " DESC" : ""));
+                          }
+                          return Pending{sorted};
+                        },
+                        [&](const auto&) {
+                          input.steps.push_back(node);
+                          return input;
+                        },
+                    },
+                    node->step);
 }
 
 // Where a task comes first anyway, it groups its own rows, and Spark only merges the tasks' groups.
@@ -181,7 +187,7 @@ Translator::Pending Translator::join(const Node& node, const step::Join& join) {
     Pending input = done_.at(node.inputs[i].get());
     Select& side = sides[i] = settle(input);
     side.order.clear();
-    if (!side.isPlain || !side.conditions.empty()) side = define(input.alias, {side.text(), side.names});
+    if (!side.isPlain() || !side.conditions.empty()) side = define(input.alias, {side.text(), side.names});
     if (input.mostRows && *input.mostRows <= fewest && !(i == 0 ? join.keepsLeft : join.keepsRight)) {
       small = i;
       fewest = *input.mostRows;
@@ -190,8 +196,13 @@ Translator::Pending Translator::join(const Node& node, const step::Join& join) {
   return {define(node.alias, joinQuery(join, sides[0], sides[1], small))};
 }
 
-Translator::Pending Translator::limit(const Node& node, const step::Limit& limit) {
-  Pending input = done_.at(node.inputs[0].get());
+// Each task ranks its own rows. Rows that tie were sorted into one partition.
+Translator::Pending Translator::rank(const NodePtr& node, Pending input) {
+  input.steps.push_back(node);
+  return {define(node->alias, rankQuery(node->as<step::Rank>()->dense, share(input)))};
+}
+
+Translator::Pending Translator::limit(const Node& node, const step::Limit& limit, Pending input) {
   if (limit.count->usesScalars) {  // which is only so for EXPLAIN
     const Select rows = settle(input);
     return {define(node.alias, {rows.text() + "\nLIMIT ?", rows.names})};
@@ -201,12 +212,39 @@ Translator::Pending Translator::limit(const Node& node, const step::Limit& limit
   const int64_t count = std::max<int64_t>(constant.value().asLong(), 0);
   if (input.hasTask())
     input.steps.push_back(makeNode(step::Limit{literal(Value(count), Kind::Long)}, node.inputs, node.alias));
-  const Select rows = settle(input);
-  return {.base = define(node.alias, limitQuery(count, node.inputs[0]->ordered, rows)), .mostRows = count};
+  const bool ordered = node.inputs[0]->ordered;
+  if (count <= (ordered ? kLargestTop : std::numeric_limits<int32_t>::max())) {
+    return {.base = define(node.alias, limitQuery(count, ordered, settle(input))), .mostRows = count};
+  }
+  Select first = *rank(makeNode(step::Rank{}, node.inputs, node.alias), input).base;
+  first.conditions.push_back(fmt::format("{} <= {}", first.values[0], count));
+  first.values.erase(first.values.begin());
+  first.names.erase(first.names.begin());
+  return {.base = first, .mostRows = count};
+}
+
+Select Translator::share(Pending& pending) {
+  const Sharing sharing = std::exchange(pending.repeatable, true) ? Sharing::Cached : Sharing::Fixed;
+  return settle(pending, {}, sharing);
+}
+
+// Steps that need a task join that of each branch, which saves the rows a journey through Spark.
+void Translator::settleBranches(Pending& pending, std::optional<Ending>& ending) {
+  const bool distributes = pending.hasTask();
+  std::vector<Select> selects;
+  for (Pending& branch : std::exchange(pending.branches, {})) {
+    if (distributes) branch.steps.append_range(pending.steps);
+    selects.push_back(settle(branch, distributes ? ending : std::nullopt));
+  }
+  pending.base = define(pending.alias, unionQuery(selects));
+  if (!distributes) return;
+  pending.steps.clear();
+  ending.reset();
 }
 
 // Applies the pending steps. One task takes all from the first that SQL cannot spell to the last, or to its ending.
-Select Translator::settle(Pending& pending, std::optional<Ending> ending, bool isShared) {
+Select Translator::settle(Pending& pending, std::optional<Ending> ending, Sharing sharing) {
+  if (!pending.branches.empty()) settleBranches(pending, ending);
   const auto steps = std::exchange(pending.steps, {});
   const auto first = std::ranges::find_if_not(steps, isSpellable);
   const auto last =
@@ -218,23 +256,24 @@ Select Translator::settle(Pending& pending, std::optional<Ending> ending, bool i
   inSql({steps.begin(), taskStart});
   const bool taskIsLast = taskStart != last && last == steps.end();
   if (taskStart != last)
-    pending.base = applyAsTask(pending, {taskStart, last}, ending.value_or(ending::Rows{}), isShared && taskIsLast);
+    pending.base =
+        applyAsTask(pending, {taskStart, last}, ending.value_or(ending::Rows{}), taskIsLast ? sharing : Sharing::None);
   inSql({last, steps.end()});
-  if (isShared && !taskIsLast) pending.base = define(pending.alias, {pending.base->text(), pending.base->names}, true);
+  if (sharing != Sharing::None && !taskIsLast)
+    pending.base = define(pending.alias, {pending.base->text(), pending.base->names}, sharing);
   return *pending.base;
 }
 
 Select Translator::settlePlain(Pending pending) {
   const Select select = settle(pending);
-  return select.isPlain ? select : define(pending.alias, {select.text(), select.names});
+  return select.isPlain() ? select : define(pending.alias, {select.text(), select.names});
 }
 
 Select Translator::applyInSql(Select select, const Node& node, const std::string& alias) {
   const auto expressions = expressionsOf(node);
-  const bool onlyPicks = node.as<step::Project>() && std::ranges::all_of(expressions, [](const ExprPtr& expr) {
-                           return expr->as<op::ColumnAt>() != nullptr;
-                         });
-  if (!select.isPlain && !onlyPicks) select = define(alias, {select.text(), select.names});
+  const bool onlyPicks =
+      std::ranges::all_of(expressions, [](const ExprPtr& expr) { return expr->as<op::ColumnAt>() != nullptr; });
+  if (!select.isPlain() && !onlyPicks) select = define(alias, {select.text(), select.names});
   std::vector<std::string> texts;
   for (const auto& expr : expressions) texts.push_back(*spell(*expr, select.values));
   if (node.as<step::Filter>()) {
@@ -242,20 +281,17 @@ Select Translator::applyInSql(Select select, const Node& node, const std::string
   } else {
     select.values = std::move(texts);
     select.names = namesAfter(node, select.names);
-    select.isPlain &= onlyPicks;
   }
   return select;
 }
 
-Select Translator::applyAsTask(Pending& pending, std::span<const NodePtr> steps, const Ending& ending, bool isShared) {
+Select Translator::applyAsTask(Pending& pending, std::span<const NodePtr> steps, const Ending& ending,
+                               Sharing sharing) {
   const bool givesRows = std::holds_alternative<ending::Rows>(ending);
   const Node& last = *steps.back();
-  const bool isPartial = std::ranges::any_of(
-      steps, [](const NodePtr& node) { return node->as<step::Group>() || node->as<step::Limit>(); });
-  View view{views_.add((last.alias.empty() ? pending.alias : last.alias) + (!givesRows  ? "_stored"
-                                                                            : isPartial ? "_partial"
-                                                                                        : "")),
-            isShared};
+  const bool isPartial = std::ranges::any_of(steps, isAnyOf<step::Group, step::Limit, step::Rank>);
+  const std::string_view suffix = givesRows ? (isPartial ? "_partial" : "") : "_stored";
+  View view{views_.add(last.alias + std::string(suffix)), sharing};
   Task& task = view.task.emplace(Task{.steps = {steps.begin(), steps.end()}, .ending = ending});
   std::vector<std::string> names;
   if (const auto* load = steps[0]->as<step::Load>()) {
@@ -272,14 +308,12 @@ Select Translator::applyAsTask(Pending& pending, std::span<const NodePtr> steps,
   if (names.empty()) view.columns.push_back({kStandInColumn, Kind::Boolean});
 
   if (const auto rows = locatedAt(steps[0]->span, [&] { return audience_.define(view); })) pending.mostRows = rows;
-  if (std::ranges::any_of(steps,
-                          [](const NodePtr& node) { return node->as<step::Flatten>() || node->as<step::Stream>(); }))
-    pending.mostRows.reset();
+  if (std::ranges::any_of(steps, isAnyOf<step::Flatten, step::Stream>)) pending.mostRows.reset();
   return Select::all(view.name, names);
 }
 
-Select Translator::define(const std::string& alias, const Query& query, bool isShared) {
-  const View view{views_.add(alias), isShared, query.text};
+Select Translator::define(const std::string& alias, const Query& query, Sharing sharing) {
+  const View view{views_.add(alias), sharing, query.text};
   audience_.define(view);
   return Select::all(view.name, query.names);
 }

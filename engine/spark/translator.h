@@ -15,10 +15,16 @@
 
 namespace drover::spark {
 
+enum class Sharing : uint8_t {
+  None,
+  Cached,  // computed once, and again if an executor is lost
+  Fixed,   // never computed again, because that could give other rows
+};
+
 struct View {
   std::string name;
-  bool isShared = false;  // to be computed once
-  std::string query;      // its rows, or those that its task is fed
+  Sharing sharing = Sharing::None;
+  std::string query;  // its rows, or those that its task is fed
   std::optional<Task> task;
   std::vector<Field> columns;  // of the task's result
 };
@@ -46,34 +52,41 @@ class Translator {
   std::string endingOf(const NodePtr& root, const Ending& ending);
 
  private:
-  // Rows, and steps that have yet to be applied to each partition of them. Without a `base`, the first step is a Load.
+  // Rows, and steps that have yet to be applied to each partition of them. The rows are the `base`, or the union of the
+  // `branches`, or else the first step is a Load.
   struct Pending {
     std::optional<Select> base;
+    std::vector<Pending> branches;
     std::vector<NodePtr> steps;
     std::string alias;
     std::optional<uint64_t> mostRows;  // roughly
+    bool repeatable = true;
 
     bool hasTask() const;
     std::vector<std::string> names() const;
   };
 
   Pending translate(const NodePtr& root);
-  Pending translateNode(const NodePtr& node);
+  Pending translateNode(const NodePtr& node, bool repeatable);
   NodePtr withoutScalars(const NodePtr& node);
   Pending group(const NodePtr& node);
   Pending join(const Node& node, const step::Join& join);
-  Pending limit(const Node& node, const step::Limit& limit);
+  Pending rank(const NodePtr& node, Pending input);
+  Pending limit(const Node& node, const step::Limit& limit, Pending input);
 
-  Select settle(Pending& pending, std::optional<Ending> ending = {}, bool isShared = false);
+  Select share(Pending& pending);
+  void settleBranches(Pending& pending, std::optional<Ending>& ending);
+  Select settle(Pending& pending, std::optional<Ending> ending = {}, Sharing sharing = Sharing::None);
   Select settlePlain(Pending pending);
   Select applyInSql(Select select, const Node& node, const std::string& alias);
-  Select applyAsTask(Pending& pending, std::span<const NodePtr> steps, const Ending& ending, bool isShared);
-  Select define(const std::string& alias, const Query& query, bool isShared = false);
+  Select applyAsTask(Pending& pending, std::span<const NodePtr> steps, const Ending& ending, Sharing sharing);
+  Select define(const std::string& alias, const Query& query, Sharing sharing = Sharing::None);
 
   Audience& audience_;
   Context& context_;
   Names views_;
   std::unordered_map<const Node*, size_t> readers_;
+  std::unordered_map<const Node*, std::string> aliases_;
   std::unordered_map<const Node*, Pending> done_;
   ScalarRows scalars_;
 };

@@ -13,11 +13,12 @@ from pyspark.sql import SparkSession
 import drover_spark
 from drover_spark.tasks import Program
 
-_ON_THIS_MACHINE = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.ui.enabled": "false",
-}
+_DEFAULTS = {"spark.ui.enabled": "false", "spark.sql.catalogImplementation": "in-memory"}
+_ON_THIS_MACHINE = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+
+def _is_on_this_machine(master: str) -> bool:
+    return master.startswith(("local", "spark://localhost:", "spark://127."))
 
 
 class Cluster:
@@ -26,16 +27,17 @@ class Cluster:
         os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{megabytes}m")
         if (bundled := Path(sys.prefix, "lib/jvm")).is_dir():
             os.environ["JAVA_HOME"] = str(bundled)
-        if settings.get("spark.master", "local").startswith("local"):
+        if _is_on_this_machine(settings.get("spark.master", "local")):
             os.environ.setdefault("SPARK_LOCAL_HOSTNAME", "localhost")
 
         # What is given at launch shows in the list of processes, so file systems' keys come afterwards.
         at_launch = [(name, value) for name, value in settings.items() if not name.startswith("spark.hadoop.")]
         self._gateway = launch_gateway(SparkConf(loadDefaults=False).setAll(at_launch))
         conf = SparkConf(_jvm=self._gateway.jvm).setAll(list(settings.items()))
-        self.is_local = conf.get("spark.master", "local").partition("[")[0] == "local"
-        defaults = {"spark.ui.showConsoleProgress": "false", "spark.sql.catalogImplementation": "in-memory"}
-        for name, value in (defaults | (_ON_THIS_MACHINE if self.is_local else {})).items():
+        master = conf.get("spark.master", "local")
+        self.is_local = master.partition("[")[0] == "local"
+        conf.set("spark.ui.showConsoleProgress", "false")
+        for name, value in (_DEFAULTS | (_ON_THIS_MACHINE if _is_on_this_machine(master) else {})).items():
             conf.setIfMissing(name, value)
         if "spark.app.name" not in settings:
             conf.setAppName("drover")

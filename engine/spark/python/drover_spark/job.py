@@ -6,10 +6,12 @@ import re
 import threading
 import uuid
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from drover_host.engine import Engine
 from drover_host.values import Refusal, decode
+from pyspark import StorageLevel
 from pyspark.errors import AnalysisException
 
 from drover_spark.batches import pack
@@ -19,6 +21,7 @@ from drover_spark.tasks import FAILURE_MARK, Messages, Step
 _FEWEST_ROWS_IN_A_TASK = 200_000
 _MOST_ROWS_IN_A_TASK = 4_000_000
 _PROGRESS_SECONDS = 0.25
+_NOT_SHARED, _CACHED, _FIXED = range(3)
 
 
 class Job:
@@ -31,31 +34,31 @@ class Job:
     def configure(self, settings: dict[str, str], pinned: dict[str, str], *launch: Any) -> tuple[()]:
         self._cluster = self._start_cluster(settings, *launch)
         self._spark = self._cluster.session.newSession()
-        self._messages = self._cluster.context.accumulator([], Messages())
+        self._messages = self._cluster.context.accumulator({}, Messages())
         if self._cluster.is_local and not self._cluster.context.getConf().contains("spark.sql.shuffle.partitions"):
             self._spark.conf.set("spark.sql.shuffle.partitions", 4 * self._cluster.context.defaultParallelism)
         for name, value in pinned.items():
             self._spark.conf.set(name, value)
         return ()
 
-    def view(self, name: str, shared: bool, query: str) -> tuple[()]:
-        return self._define(name, shared, self._spark.sql(query))
+    def view(self, name: str, sharing: int, query: str) -> tuple[()]:
+        return self._define(name, sharing, self._spark.sql(query))
 
     def files(self, name: str, paths: Sequence[str], form: str) -> tuple[()]:
         frame = self._spark.read.format(form).option("recursiveFileLookup", "true").load(list(paths))
         columns = {"text": ["CAST(value AS BINARY)"], "binaryFile": ["content", "path"]}.get(form, ["*"])
-        return self._define(name, False, frame.selectExpr(*columns))
+        return self._define(name, _NOT_SHARED, frame.selectExpr(*columns))
 
-    def load(self, name: str, shared: bool, task: bytes, columns: Any, splits: int, rows: int) -> tuple[()]:
+    def load(self, name: str, sharing: int, task: bytes, columns: Any, splits: int, rows: int) -> tuple[()]:
         cores = self._cluster.context.defaultParallelism
         waves = math.ceil(rows / _MOST_ROWS_IN_A_TASK / cores)
         tasks = max(1, min(splits, waves * cores, rows // _FEWEST_ROWS_IN_A_TASK))
         step = Step(self._cluster.program, task, columns, self._messages, splits, tasks)
-        return self._define(name, shared, _mapped(self._spark.range(0, tasks, 1, tasks), step))
+        return self._define(name, sharing, _mapped(self._spark.range(0, tasks, 1, tasks), step))
 
-    def step(self, name: str, shared: bool, task: bytes, columns: Any, query: str) -> tuple[()]:
+    def step(self, name: str, sharing: int, task: bytes, columns: Any, query: str) -> tuple[()]:
         step = Step(self._cluster.program, task, columns, self._messages)
-        return self._define(name, shared, _mapped(self._spark.sql(query), step))
+        return self._define(name, sharing, _mapped(self._spark.sql(query), step))
 
     def fetch(self, query: str) -> tuple[()]:
         for batch in self._watched(self._spark.sql(query).toArrow).to_batches():
@@ -78,9 +81,12 @@ class Job:
         for frame in self._cached:
             frame.unpersist()
 
-    def _define(self, name: str, shared: bool, frame: Any) -> tuple[()]:
-        if shared:
+    def _define(self, name: str, sharing: int, frame: Any) -> tuple[()]:
+        if sharing == _CACHED:
             self._cached.append(frame.persist())
+        elif sharing == _FIXED:
+            copies = StorageLevel.MEMORY_AND_DISK if self._cluster.is_local else StorageLevel.MEMORY_AND_DISK_2
+            frame = self._watched(partial(frame.localCheckpoint, storageLevel=copies))
         frame.createTempView(name)
         return ()
 
@@ -103,9 +109,9 @@ class Job:
         finally:
             finished.set()
             watcher.join()
-            messages, self._messages.value = self._messages.value, []
+            messages, self._messages.value = self._messages.value, {}
             for message in messages:
-                self._engine.send("log", message)
+                self._engine.send(*message)
 
     def _progress(self) -> float:
         """Of the stages that have been planned so far."""

@@ -19,13 +19,14 @@ _NO_LAST_SPLIT = 2**62
 
 
 class Messages(AccumulatorParam):  # type: ignore[misc]
-    """Lines for the job's log. A task that runs twice repeats none."""
+    """Lines for the job's log, and files that it has read, as the keys of a dict: a task that runs twice repeats none."""
 
-    def zero(self, value: list[str]) -> list[str]:
-        return []
+    def zero(self, value: dict[Any, None]) -> dict[Any, None]:
+        return {}
 
-    def addInPlace(self, first: list[str], second: list[str]) -> list[str]:
-        return list(dict.fromkeys(first + second))[:_MOST_MESSAGES]
+    def addInPlace(self, first: dict[Any, None], second: dict[Any, None]) -> dict[Any, None]:
+        first.update((message, None) for message in second if message[0] != "log" or len(first) < _MOST_MESSAGES)
+        return first
 
 
 @dataclass
@@ -76,8 +77,8 @@ class Step:
                     raise RuntimeError(f"{FAILURE_MARK}{encode(values).hex()};")
                 if verb == "rows":
                     yield unpack(schema, values[0], values[1:])
-                elif verb == "log":
-                    self.messages.add([values[0].decode(errors="replace")])
+                elif verb in ("log", "input"):
+                    self.messages.add({(verb, bytes(values[0])): None})
                 elif (batch := next(batches, None)) is None:
                     engine.send("end")
                 else:
