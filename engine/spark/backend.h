@@ -5,7 +5,7 @@
 
 #include "engine/hosts/user_functions.h"
 #include "engine/plan/backend.h"
-#include "engine/spark/session.h"
+#include "engine/spark/sessions.h"
 #include "engine/tables/catalog.h"
 
 namespace drover::spark {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diagnostics/error.h"
+#include "engine/spark/connection.h"
 #include "engine/storage/locations.h"
 #include "system/ascii.h"
 
@@ -18,6 +19,16 @@ std::string_view shortName(const StorageCall& call) {
 bool mentions(const StorageCall& call, std::string_view option) {
   return std::ranges::any_of(call.arguments,
                              [&](const std::string& argument) { return lowerCase(argument).contains(option); });
+}
+
+std::vector<std::string> shellVerb(const std::string& name) {
+  if (name == "fs") return {};
+  if (name == "rmf") return {"-rm", "-r", "-f"};
+  if (name == "rm") return {"-rm", "-r"};
+  if (name == "mkdir") return {"-mkdir", "-p"};
+  if (name == "copyfromlocal" || name == "copytolocal") return {"-cp"};
+  if (name == "cp") return {"-cp", "-f"};
+  return {"-" + name};
 }
 
 }  // namespace
@@ -48,6 +59,26 @@ void checkRemoteStorer(const StorageCall& call) {
   throw Error(Fault::Definition,
               fmt::format("this use of {} is not supported for files that Spark writes", shortName(call)), {},
               "use PigStorage without options or CSVExcelStorage without a header, or mount the folder");
+}
+
+void runRemoteCommand(const std::string& name, const std::vector<std::string>& words,
+                      const std::function<Path(const std::string&)>& localPath, Sessions& sessions, Context& context) {
+  std::vector<std::string> line = shellVerb(name);
+  bool takesSetting =
+      name == "fs" && std::ranges::contains(std::array{"-chmod", "-chown", "-chgrp", "-setrep"}, words.at(0));
+  for (const std::string& word : words) {
+    const bool isLocal =
+        !word.starts_with('-') && !std::exchange(takesSetting, false) && !isRemote(word, context.settings);
+    line.push_back(isLocal ? "file://" + localPath(word).string() : word);
+  }
+  Connection connection(sessions, context);
+  Arena arena;
+  hosts::Message message("shell", arena);
+  message.putTexts(line);
+  Members answer = connection.request(message);
+  const bool failed = answer.next().asInt() != 0;
+  context.output(answer.next().bytes());
+  if (failed) throw Error(Fault::Environment, fmt::format("`{}` failed: {}", name, trimmed(answer.next().bytes())));
 }
 
 Feed feedOf(const step::Load& load, const Settings& settings) {

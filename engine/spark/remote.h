@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/spark/sessions.h"
 #include "engine/spark/task.h"
 
 namespace drover::spark {
@@ -17,6 +18,10 @@ std::shared_ptr<Loader> makeRemoteLoader(const StorageCall& call, Context& conte
 
 // Throws for a storer that writes anything but lines.
 void checkRemoteStorer(const StorageCall& call);
+
+// Runs `fs` or one of Grunt's commands on files in Hadoop's shell. `localPath` makes a local location absolute.
+void runRemoteCommand(const std::string& name, const std::vector<std::string>& words,
+                      const std::function<Path(const std::string&)>& localPath, Sessions& sessions, Context& context);
 
 Feed feedOf(const step::Load& load, const Settings& settings);
 

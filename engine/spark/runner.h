@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/spark/session.h"
+#include "engine/spark/connection.h"
 #include "engine/spark/translator.h"
 
 namespace drover::spark {

@@ -1,7 +1,7 @@
 // A view's query in Spark's own dialect.
 #pragma once
 
-#include "engine/spark/session.h"
+#include "engine/spark/sessions.h"
 #include "engine/sql/job.h"
 
 namespace drover::spark {

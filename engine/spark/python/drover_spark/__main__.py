@@ -10,45 +10,6 @@ import sys
 import threading
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
-
-
-class Server:
-    def __init__(self, listener: socket.socket) -> None:
-        self._listener = listener
-        self._starting = threading.Lock()
-        self._cluster: Any = None
-
-    def serve(self) -> None:
-        while True:
-            threading.Thread(target=self._answer, args=[self._listener.accept()[0]], daemon=True).start()
-
-    def stop(self) -> None:
-        if self._starting.acquire(blocking=False) and self._cluster:
-            self._cluster.stop()
-
-    def _start_cluster(self, *settings: Any) -> Any:
-        from drover_spark.cluster import Cluster
-
-        with self._starting:
-            self._cluster = self._cluster or Cluster(*settings)
-            return self._cluster
-
-    def _answer(self, connection: socket.socket) -> None:
-        with connection:
-            from drover_host.engine import Engine
-
-            from drover_spark.job import Job, explain
-
-            engine = Engine(connection)
-            job = Job(engine, self._start_cluster)
-            with suppress(OSError):
-                engine.serve(job, explain)
-            engine.close()
-        with self._starting:
-            if not self._cluster or not self._cluster.is_running():
-                os._exit(1)  # PySpark cannot start twice in one process; the next job starts a new server
-        job.release()
 
 
 def main(address: str) -> None:
@@ -64,6 +25,10 @@ def main(address: str) -> None:
     if os.fork():
         return
     os.setsid()
+
+    # Arrow's own allocator crashes a process whose threads come and go, at least if one of those has loaded it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    from drover_spark.server import Server
 
     server = Server(listener)
     threading.Thread(target=server.serve, daemon=True).start()

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import drover_host
 from pyspark import SparkConf, SparkContext
@@ -13,7 +15,7 @@ from pyspark.sql import SparkSession
 import drover_spark
 from drover_spark.tasks import Program
 
-_DEFAULTS = {"spark.ui.enabled": "false", "spark.sql.catalogImplementation": "in-memory"}
+_DEFAULTS = {"spark.log.level": "ERROR", "spark.ui.enabled": "false", "spark.sql.catalogImplementation": "in-memory"}
 _ON_THIS_MACHINE = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
 
@@ -42,6 +44,7 @@ class Cluster:
         if "spark.app.name" not in settings:
             conf.setAppName("drover")
 
+        self._capturing = threading.Lock()
         self.context = SparkContext(conf=conf, gateway=self._gateway)
         self.session = SparkSession(self.context)
         self.program = Program(settings.get("spark.drover.program", program), shipped=False)
@@ -51,6 +54,24 @@ class Cluster:
             self.program.shipped = True
             for file in (program, *libraries):
                 self.context.addFile(file)
+
+    def run_file_shell(self, session: Any, words: Sequence[str]) -> tuple[int, bytes, bytes]:
+        """The status, output and errors of `hadoop fs`, which only prints to the JVM's own streams."""
+        jvm = self._gateway.jvm
+        line = self._gateway.new_array(jvm.String, len(words))
+        for i, word in enumerate(words):
+            line[i] = word
+        shell = jvm.org.apache.hadoop.fs.FsShell(session._jsparkSession.sessionState().newHadoopConf())
+        output, errors = jvm.java.io.ByteArrayOutputStream(), jvm.java.io.ByteArrayOutputStream()
+        with self._capturing:
+            usual_output, usual_errors = jvm.System.out, jvm.System.err
+            jvm.System.setOut(jvm.java.io.PrintStream(output))
+            jvm.System.setErr(jvm.java.io.PrintStream(errors))
+            try:
+                return shell.run(line), bytes(output.toByteArray()), bytes(errors.toByteArray())
+            finally:
+                jvm.System.setOut(usual_output)
+                jvm.System.setErr(usual_errors)
 
     def is_running(self) -> bool:
         return self._gateway.proc.poll() is None and not self.context._jsc.sc().isStopped()

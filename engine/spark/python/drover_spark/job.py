@@ -1,4 +1,4 @@
-"""One connection: the views of one plan, in a SQL session of their own. engine/spark/session.h has the requests."""
+"""One connection: the views of one plan, in a SQL session of their own. engine/spark/connection.h has the requests."""
 
 import math
 import os
@@ -68,6 +68,9 @@ class Job:
     def write(self, query: str, path: str, form: str, options: dict[str, str]) -> tuple[()]:
         self._watched(lambda: self._spark.sql(query).write.format(form).options(**options).save(path))
         return ()
+
+    def shell(self, words: Sequence[str]) -> tuple[int, bytes, bytes]:
+        return self._cluster.run_file_shell(self._spark, words)
 
     def sees(self, folder: str) -> tuple[bool]:
         """Whether the executors have this folder too."""

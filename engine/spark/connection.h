@@ -9,6 +9,7 @@
 //   step  name sharing task ((column, type)..) query
 //   fetch query
 //   write query path format [option#value..]
+//   shell (word..) -> status output errors, of `hadoop fs`
 //   sees  folder -> whether the executors have it
 //
 // Before `done ..` or `failed fault message hint [source offset length]` come any number of `rows ..`,
@@ -16,40 +17,14 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "diagnostics/source.h"
 #include "engine/hosts/channel.h"
 #include "engine/hosts/wire.h"
+#include "engine/spark/sessions.h"
 
 namespace drover::spark {
-
-// Keeps the servers of a folder alive. That is the folder named by this variable, if it is set, or else a new one.
-// Nothing starts before a connection is made.
-class SessionFolder {
- public:
-  static constexpr const char* kVariable = "DROVER_SPARK_SESSION";
-
-  SessionFolder();
-  ~SessionFolder();  // waits for the servers of a folder that it made
-
-  const Path& path() const { return path_; }
-
- private:
-  std::optional<TemporaryFolder> own_;
-  Path path_;
-  File lock_;
-};
-
-// A session folder that is only made when Spark is first needed.
-class Sessions {
- public:
-  const Path& folder() { return (folder_ ? *folder_ : folder_.emplace()).path(); }
-
- private:
-  std::optional<SessionFolder> folder_;
-};
 
 // A SQL session of its own. Its views, and whatever it is running, end with it.
 class Connection {

@@ -1,11 +1,11 @@
-#include "engine/spark/session.h"
+#include "engine/spark/connection.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <link.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -13,6 +13,7 @@
 #include <cstdlib>
 
 #include "engine/hosts/languages.h"
+#include "system/scope_exit.h"
 
 namespace drover {
 
@@ -21,9 +22,6 @@ extern const std::string_view kSparkPython;
 namespace spark {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kLongestStop = 20s;
 constexpr auto kInstallHint =
     "Spark is optional: install it with `./dev env spark` or `conda install -c conda-forge pyspark=4 openjdk=17`, and "
     "name that Python in DROVER_SPARK_PYTHON or the property drover.spark.python";
@@ -95,6 +93,11 @@ void startServer(const Path& folder, const std::string& python) {
   const File nothing = File::openForReading("/dev/null");
   const char* inherited = std::getenv("PYTHONPATH");
   const auto modules = fmt::format("{0}/host.zip:{0}/spark.zip:{1}", folder.string(), inherited ? inherited : "");
+  // A worker adopts orphans so as to end them, but the server is to outlast it.
+  int adopts = 0;
+  ::prctl(PR_GET_CHILD_SUBREAPER, &adopts);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+  const ScopeExit restore([adopts] { ::prctl(PR_SET_CHILD_SUBREAPER, adopts); });
   std::string trouble;
   try {
     Process starter({{python, "-m", "drover_spark", "socket"},
@@ -132,30 +135,6 @@ File connectToServer(const Path& folder, const std::string& python) {
 
 }  // namespace
 
-SessionFolder::SessionFolder() {
-  const char* named = std::getenv(kVariable);
-  path_ = named && *named ? std::filesystem::absolute(named)
-                          : own_.emplace(std::filesystem::temp_directory_path(), "drover-spark-").path();
-  lock_ = File::open(path_, O_RDONLY | O_DIRECTORY);
-  struct stat facts{};
-  if (::fstat(lock_.descriptor(), &facts) != 0 || facts.st_uid != ::geteuid() || (facts.st_mode & 077) != 0) {
-    throw Error(Fault::Definition, fmt::format("{} must name a folder that only you can open", kVariable), {},
-                "make one with `mktemp -d`");
-  }
-  ::flock(lock_.descriptor(), LOCK_SH);
-}
-
-SessionFolder::~SessionFolder() {
-  if (!own_) return;
-  const File running(::open((path_ / "running").c_str(), O_RDONLY | O_CLOEXEC), "a lock");
-  lock_ = File();
-  const auto deadline = std::chrono::steady_clock::now() + kLongestStop;
-  while (running && ::flock(running.descriptor(), LOCK_EX | LOCK_NB) != 0 &&
-         std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(20ms);
-  }
-}
-
 Connection::Connection(Sessions& sessions, Context& context) : context_(context) {
   const Settings& settings = context.settings;
   const std::string python = sparkPython(settings);
@@ -173,7 +152,7 @@ Connection::Connection(Sessions& sessions, Context& context) : context_(context)
   }
   for (const auto& [name, value] : pinnedSettings(settings)) ofQueries[name] = value;
 
-  const Path server = sessions.folder() / fmt::format("{:x}", std::hash<std::string>()(identity));
+  const Path server = sessions.folder(settings) / fmt::format("{:x}", std::hash<std::string>()(identity));
   log_ = server / "log";
   channel_ = hosts::Channel(connectToServer(server, python));
 
