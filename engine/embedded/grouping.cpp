@@ -12,92 +12,30 @@
 namespace drover {
 namespace {
 
-constexpr size_t kBlockBytes = 15 << 10;
 constexpr size_t kFoldedBytes = 128 << 20;  // a thread's own table
 constexpr size_t kGroupedBytes = 16 << 20;  // a partition is dealt out again above this, to stay in the cache
 constexpr size_t kSortedRows = 16 << 10;    // up to here, all partitions are grouped together and sorted
 constexpr size_t kBytesPerGroupedRow = 64;  // in a GroupTable, beside the row's own
 constexpr unsigned kDeepestDeal = 6;
 
-struct Partition {
-  std::vector<RowBlock> blocks;
-  size_t rows = 0;
-  size_t bytes = 0;
-  unsigned depth = 0;  // how often its rows were dealt out before
-
-  void add(RowBlock block) {
-    rows += block.rows;
-    bytes += block.size;
-    blocks.push_back(std::move(block));
-  }
-  size_t bytesToGroup() const { return bytes + rows * kBytesPerGroupedRow; }
-};
+size_t bytesToGroup(const Partition& partition) { return partition.bytes + partition.rows * kBytesPerGroupedRow; }
 
 }  // namespace
-
-class Grouping::Partitions {
- public:
-  Partitions(size_t count, unsigned depth) : all(count), depth(depth) {
-    for (auto& partition : all) partition.depth = depth;
-  }
-
-  std::vector<Partition> all;  // a power of two of them
-  const unsigned depth;
-  std::mutex mutex;
-};
-
-class Grouping::Dealer {
- public:
-  Dealer(Grouping& grouping, Partitions& partitions)
-      : store_(grouping.store_),
-        partitions_(partitions),
-        keys_(grouping.shape_.keys.size()),
-        pending_(partitions.all.size()) {}
-
-  void deal(const Batch& batch) {
-    scratch_.reset();
-    const uint64_t* hashes = makeCells(std::span(batch.columns).first(keys_), batch.rows, kWidestCell, scratch_).hashes;
-    const RowEncoder encoder(batch.columns, batch.rows, scratch_);
-    // Each depth mixes the hash differently, and none as the tables do.
-    const uint64_t mixer = 0xD6E8FEB86659FD93 * (2 * partitions_.depth + 1);
-    const int shift = 64 - std::countr_zero(pending_.size());
-    for (size_t row = 0; row < batch.rows; ++row) {
-      const size_t partition = (hashes[row] * mixer) >> shift;
-      pending_[partition].add(encoder, row);
-      if (pending_[partition].bytes().size() >= kBlockBytes) flush(partition);
-    }
-  }
-
-  void finish() {
-    for (size_t partition = 0; partition < pending_.size(); ++partition) {
-      if (pending_[partition].rows() > 0) flush(partition);
-    }
-  }
-
- private:
-  void flush(size_t partition) {
-    RowBlock block = store_.put(pending_[partition]);
-    const std::scoped_lock lock(partitions_.mutex);
-    partitions_.all[partition].add(std::move(block));
-  }
-
-  BlockStore& store_;
-  Partitions& partitions_;
-  size_t keys_;
-  std::vector<BlockWriter> pending_;
-  Arena scratch_;
-};
 
 class Grouping::Folder : public Writer {
  public:
   explicit Folder(Grouping& grouping)
-      : grouping_(grouping), table_(grouping.shape_), dealer_(grouping, *grouping.partitions_) {}
+      : grouping_(grouping),
+        table_(grouping.shape_),
+        dealer_(grouping.shape_.keys.size(), grouping.store_, grouping.partitions_) {}
+
+  void beginSplit(size_t index) override { split_ = index; }
 
   void write(const Batch& batch) override {
     rows_.rows = batch.rows;
     rows_.columns.clear();
     for (const size_t column : grouping_.taken_) rows_.columns.push_back(batch.columns[column]);
-    if (grouping_.shape_.collects()) return dealer_.deal(rows_);
+    if (grouping_.shape_.collects()) return dealer_.deal(rows_, split_);
     table_.add(rows_);
     if (table_.bytes() > std::min(kFoldedBytes, grouping_.threadBytes_ / 8)) dealTable();
   }
@@ -109,7 +47,7 @@ class Grouping::Folder : public Writer {
 
  private:
   void dealTable() {
-    for (Arena arena; table_.read(rows_, arena); arena.reset()) dealer_.deal(rows_);
+    for (Arena arena; table_.read(rows_, arena); arena.reset()) dealer_.deal(rows_, 0);
     table_.clear();
   }
 
@@ -117,21 +55,20 @@ class Grouping::Folder : public Writer {
   GroupTable table_;
   Dealer dealer_;
   Batch rows_;
+  size_t split_ = 0;
 };
 
 // Each partition is a split.
 class Grouping::Groups : public Source {
  public:
-  explicit Groups(Grouping& grouping) : grouping_(grouping), partitions_(std::move(grouping.partitions_->all)) {
+  explicit Groups(Grouping& grouping) : grouping_(grouping), partitions_(std::move(grouping.partitions_.all)) {
     for (const auto& partition : partitions_) rows_ += partition.rows;
     size_t bytes = 0;
     for (const auto& partition : partitions_) bytes += partition.bytes;
     sorted_ = rows_ <= kSortedRows && bytes <= kGroupedBytes / 2;
-    for (; sorted_ && partitions_.size() > 1; partitions_.pop_back()) {
-      for (auto& block : partitions_.back().blocks) partitions_.front().add(std::move(block));
-    }
+    for (; sorted_ && partitions_.size() > 1; partitions_.pop_back()) partitions_[0].add(std::move(partitions_.back()));
     // The largest first, so that no thread is left with it at the end.
-    std::ranges::sort(partitions_, std::greater(), &Partition::bytes);
+    std::ranges::stable_sort(partitions_, std::greater(), &Partition::bytes);
   }
 
   std::unique_ptr<Reader> reader() override { return std::make_unique<Cursor>(*this); }
@@ -145,7 +82,7 @@ class Grouping::Groups : public Source {
     explicit Cursor(Groups& groups)
         : groups_(groups),
           grouping_(groups.grouping_),
-          columns_(grouping_.dealtShape_.inputColumns()),
+          reader_(grouping_.store_, grouping_.dealtShape_.inputColumns()),
           table_(grouping_.dealtShape_) {}
 
     std::optional<size_t> nextSplit() override {
@@ -168,26 +105,19 @@ class Grouping::Groups : public Source {
     }
 
    private:
-    // With `keep`, spilled blocks stay in memory until the next partition.
-    void forEachBatch(bool keep, const std::function<void(const Batch&)>& visit) {
-      loaded_.reset();
-      Batch batch;
-      for (const auto& block : current_.blocks) {
-        if (!keep) loaded_.reset();
-        BlockReader reader(grouping_.store_.bytes(block, loaded_), block.rows);
-        for (scratch_.reset(); reader.read(columns_, batch, scratch_); scratch_.reset()) visit(batch);
-      }
-    }
-
     void group() {
-      forEachBatch(grouping_.shape_.collects(), [&](const Batch& batch) { table_.add(batch); });
+      if (grouping_.shape_.collects()) {
+        reader_.loadInOrder(current_, [&](const Batch& batch) { table_.add(batch); });
+      } else {
+        reader_.stream(current_, [&](const Batch& batch, size_t) { table_.add(batch); });
+      }
       if (groups_.sorted_) table_.sortByKey();
     }
 
     bool dealAgain() {
       // Building bags takes a second copy of them, and computing on them some more.
       const size_t room = std::min(grouping_.threadBytes_ / 2, kLargestBag);
-      const size_t bytes = current_.bytesToGroup();
+      const size_t bytes = bytesToGroup(current_);
       if (bytes <= std::min(4 * kGroupedBytes, room / 2) || groups_.sorted_) return false;
       if (const auto key = current_.depth > 0 ? onlyKey() : std::nullopt; key || current_.depth == kDeepestDeal) {
         if (bytes > room && grouping_.shape_.collects()) throw tooLarge(key.value_or("(several)"));
@@ -195,8 +125,8 @@ class Grouping::Groups : public Source {
       }
       Partitions parts(std::bit_ceil(std::clamp<size_t>(bytes / std::min(kGroupedBytes, room / 4), 16, 256)),
                        current_.depth + 1);
-      Dealer dealer(grouping_, parts);
-      forEachBatch(false, [&](const Batch& batch) { dealer.deal(batch); });
+      Dealer dealer(grouping_.shape_.keys.size(), grouping_.store_, parts);
+      reader_.stream(current_, [&](const Batch& batch, size_t split) { dealer.deal(batch, split); });
       dealer.finish();
       for (auto& part : parts.all) {
         if (part.rows > 0) waiting_.push_back(std::move(part));
@@ -207,11 +137,12 @@ class Grouping::Groups : public Source {
     // The key as text, if all rows of the partition have the same.
     std::optional<std::string> onlyKey() {
       GroupTable keys({grouping_.shape_.keys});
-      forEachBatch(false, [&](const Batch& batch) {
+      reader_.stream(current_, [&](const Batch& batch, size_t) {
         if (keys.groups() <= 1) keys.add(batch);
       });
       Batch batch;
-      if (keys.groups() > 1 || !keys.read(batch, scratch_)) return std::nullopt;
+      Arena arena;
+      if (keys.groups() > 1 || !keys.read(batch, arena)) return std::nullopt;
       std::string text;
       for (const auto& column : batch.columns) text += (text.empty() ? "" : ",") + toText(column.value(0));
       return batch.columns.empty() ? "all" : "(" + text + ")";
@@ -227,12 +158,10 @@ class Grouping::Groups : public Source {
 
     Groups& groups_;
     Grouping& grouping_;
-    std::vector<Type> columns_;
+    PartitionReader reader_;
     GroupTable table_;
     std::vector<Partition> waiting_;
     Partition current_;
-    Arena loaded_;
-    Arena scratch_;
   };
 
   Grouping& grouping_;
@@ -246,7 +175,7 @@ Grouping::Grouping(const Node& node, MemoryBudget& budget, const Settings& setti
     : node_(node),
       threadBytes_(settings.memory / settings.threads),
       store_(budget),
-      partitions_(std::make_unique<Partitions>(std::bit_ceil(std::max(64U, 4 * settings.threads)), 0)) {
+      partitions_(std::bit_ceil(std::max(64U, 4 * settings.threads)), 0) {
   const auto& group = *node.as<step::Group>();
   for (const auto& key : group.keys[0]) {
     shape_.keys.push_back(key->type);
@@ -259,8 +188,6 @@ Grouping::Grouping(const Node& node, MemoryBudget& budget, const Settings& setti
   }
   dealtShape_ = shape_.collects() ? shape_ : shape_.merging();
 }
-
-Grouping::~Grouping() = default;
 
 std::unique_ptr<Sink::Writer> Grouping::writer() { return std::make_unique<Folder>(*this); }
 

@@ -2,13 +2,13 @@
 //
 // Each thread first folds its rows into a small table of its own; rows for bags gain nothing by that, and skip it. What
 // is left is dealt out by key hash into partitions, which may spill. Each partition is then grouped alone, and one that
-// is too large for that is dealt out again.
+// is too large for that is dealt out again. Bags hold their tuples in the order of the input.
 #pragma once
 
 #include <memory>
 
-#include "engine/embedded/blocks.h"
 #include "engine/embedded/group_table.h"
+#include "engine/embedded/partitions.h"
 #include "engine/runtime/rows.h"
 
 namespace drover {
@@ -16,7 +16,6 @@ namespace drover {
 class Grouping : public Sink {
  public:
   Grouping(const Node& node, MemoryBudget& budget, const Settings& settings);
-  ~Grouping() override;
 
   std::unique_ptr<Writer> writer() override;
   void finish() override {}
@@ -26,8 +25,6 @@ class Grouping : public Sink {
   std::unique_ptr<Source> source();
 
  private:
-  class Partitions;
-  class Dealer;
   class Folder;
   class Groups;
 
@@ -37,7 +34,7 @@ class Grouping : public Sink {
   std::vector<size_t> taken_;  // the input's columns, in the order of the shape
   size_t threadBytes_;         // that one thread may use
   BlockStore store_;
-  std::unique_ptr<Partitions> partitions_;
+  Partitions partitions_;
 };
 
 }  // namespace drover

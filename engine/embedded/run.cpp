@@ -106,7 +106,7 @@ class Run {
       return {output.sink.get(), output.rows->ordered, profile_.of(nullptr), output.span};
     }
     if (route.kind == Route::Scalar) return {&scalarSpool(node), false, nullptr, node.span};
-    if (node.as<step::Group>()) return {&grouping(node), false, profile_.of(&node), node.span};
+    if (node.as<step::Group>()) return {&grouping(node), true, profile_.of(&node), node.span};
     if (node.as<step::Sort>()) return {&sortInput(node), true, profile_.of(&node), node.span};
     const bool keepsOrder = node.inputs[route.index]->ordered && !node.as<step::Union>();
     return {&spool(node, route.index), keepsOrder, profile_.of(&node), node.span};

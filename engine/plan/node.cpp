@@ -32,7 +32,7 @@ bool isOrdered(const Node& node) {
   if (node.as<step::Group>() || node.as<step::Join>() || node.as<step::Union>() || node.as<step::Distinct>()) {
     return false;
   }
-  return node.inputs.front()->ordered;
+  return node.inputs.front()->ordered || (node.as<step::Flatten>() && node.inputs.front()->isGroups);
 }
 
 }  // namespace
@@ -46,6 +46,8 @@ NodePtr makeNode(Step step, std::vector<NodePtr> inputs, std::string alias, Span
   Node node{.step = std::move(step), .inputs = std::move(inputs), .alias = std::move(alias), .span = std::move(span)};
   node.columns = typesOf(node);
   node.ordered = isOrdered(node);
+  node.isGroups =
+      node.as<step::Group>() || ((node.as<step::Project>() || node.as<step::Filter>()) && node.inputs[0]->isGroups);
   return std::make_shared<const Node>(std::move(node));
 }
 

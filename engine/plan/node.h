@@ -104,8 +104,9 @@ struct Node {
   Step step;
   std::vector<NodePtr> inputs;
   std::vector<Type> columns;
-  bool ordered = false;  // its rows have an order that Pig keeps
-  std::string alias;     // of the statement that it came from
+  bool ordered = false;   // its rows have an order that Pig keeps
+  bool isGroups = false;  // each row is one group of a Group, whose flattened tuples Pig keeps together
+  std::string alias;      // of the statement that it came from
   Span span;
 
   template <class S>

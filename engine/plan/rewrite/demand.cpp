@@ -53,6 +53,7 @@ class Planner {
     for (const auto& node : order) {
       demands_[node.get()].offers = atSource_ ? offersOf(*node) : std::vector<Offer>(node->columns.size());
       demands_[node.get()].rebuilt->ordered = node->ordered;
+      demands_[node.get()].rebuilt->isGroups = node->isGroups;
     }
     std::vector<NodePtr> results;
     for (const auto& root : roots) results.push_back(project(*root, *root, columnsOf(*root)));
