@@ -18,7 +18,7 @@ def job(query: Callable[[], Frame]) -> Callable[[], Frame]:
     return query
 
 
-def scan(name: str, **schema: object) -> Frame:
+def scan(name: str, /, **schema: object) -> Frame:
     return pl.scan_csv(Path(sys.argv[2], name), separator="\t", quote_char=None, has_header=False, schema=schema)
 
 
