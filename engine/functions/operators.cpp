@@ -120,18 +120,6 @@ DROVER_VECTORISED void compareNumbers(Outcomes wanted, Columns operands, bool* r
   }
 }
 
-// Most strings that are compared are short, and a call to memcmp would cost more than the work.
-bool sameBytes(std::string_view a, std::string_view b) {
-  const size_t size = a.size();
-  if (size != b.size()) return false;
-  if (size > 8) return loadUnaligned<uint64_t>(a.data()) == loadUnaligned<uint64_t>(b.data()) && a == b;
-  const auto differ = [&](size_t at) {
-    return loadUnaligned<uint32_t>(a.data() + at) ^ loadUnaligned<uint32_t>(b.data() + at);
-  };
-  if (size >= 4) return (differ(0) | differ(size - 4)) == 0;
-  return size == 0 || ((a[0] ^ b[0]) | (a[size / 2] ^ b[size / 2]) | (a[size - 1] ^ b[size - 1])) == 0;
-}
-
 void compareOthers(Outcomes wanted, Kind kind, Columns operands, bool* result, size_t rows) {
   if (wanted.less == wanted.greater && (kind == Kind::CharArray || kind == Kind::Bytes)) {
     const std::string_view *a = operands[0].texts(), *b = operands[1].texts();

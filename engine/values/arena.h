@@ -9,6 +9,24 @@
 
 namespace drover {
 
+// Most values are short, and a call to memcpy would cost more than their bytes.
+[[gnu::always_inline]] inline void copyBytes(char* to, std::string_view from) {
+  const size_t size = from.size();
+  if (size > 16) {
+    std::memcpy(to, from.data(), size);
+  } else if (size >= 4) {  // four pieces that overlap as needed, and so no branch on the size
+    const size_t second = size >= 8 ? 4 : 0, last = size - 4;
+    std::memcpy(to, from.data(), 4);
+    std::memcpy(to + second, from.data() + second, 4);
+    std::memcpy(to + last - second, from.data() + last - second, 4);
+    std::memcpy(to + last, from.data() + last, 4);
+  } else if (size > 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+}
+
 class Arena {
  public:
   // Everything that an arena hands out may be read, but not written, this far past its end.
@@ -26,7 +44,7 @@ class Arena {
 
   std::string_view copy(std::string_view bytes) {
     char* start = allocate(bytes.size());
-    if (!bytes.empty()) std::memcpy(start, bytes.data(), bytes.size());
+    copyBytes(start, bytes);
     return {start, bytes.size()};
   }
 
@@ -74,7 +92,7 @@ class TextBuilder {
   }
   void append(std::string_view bytes) {
     if (bytes.empty()) return;
-    std::memcpy(reserve(bytes.size()), bytes.data(), bytes.size());
+    copyBytes(reserve(bytes.size()), bytes);
     next_ += bytes.size();
   }
 

@@ -41,7 +41,7 @@ inline Lane loadShortLane(const char* at, size_t size) {
 
 // A bit for each byte that `test` chooses, among up to kMarkBlock bytes of the text from the offset `block`.
 template <class Test>
-uint64_t markBlock(std::string_view text, size_t block, Test test) {
+[[gnu::always_inline]] inline uint64_t markBlock(std::string_view text, size_t block, Test test) {
   constexpr size_t kLane = sizeof(Lane);
   const char* at = text.data() + block;
   const size_t size = std::min(text.size() - block, kMarkBlock);
@@ -64,6 +64,14 @@ uint64_t markBlock(std::string_view text, size_t block, Test test) {
   out.advance(2 + part.size());
 }
 
+// Likewise, appends its bytes alone.
+[[gnu::always_inline]] inline void appendPart(TextBuilder& out, std::string_view part, std::string_view whole) {
+  constexpr size_t kLane = sizeof(Lane);
+  if (part.size() > kLane || static_cast<size_t>(whole.end() - part.begin()) < kLane) return out.append(part);
+  std::memcpy(out.reserve(kLane), part.data(), kLane);
+  out.advance(part.size());
+}
+
 // As string_view::find. Only places where the first and the last byte fit are compared.
 inline size_t findBytes(std::string_view text, std::string_view wanted, size_t from = 0) {
   if (wanted.size() <= 1 || text.size() < wanted.size()) return text.find(wanted, from);
@@ -73,7 +81,7 @@ inline size_t findBytes(std::string_view text, std::string_view wanted, size_t f
     uint64_t marks = markBlock(starts, block, is(wanted.front())) & markBlock(ends, block, is(wanted.back()));
     for (; marks != 0; marks &= marks - 1) {
       const size_t start = block + std::countr_zero(marks);
-      if (text.substr(start).starts_with(wanted)) return start;
+      if (sameBytes({text.data() + start, wanted.size()}, wanted)) return start;
     }
   }
   return std::string_view::npos;

@@ -9,9 +9,6 @@
 namespace drover {
 namespace {
 
-// Years are reckoned from March, so that the leap day comes last, in eras of 400 years from the year 0.
-constexpr int64_t kEraDays = 146'097, kDaysBefore1970 = 719'468;
-
 bool take(std::string_view& text, char wanted) {
   if (text.empty() || upperAscii(text[0]) != wanted) return false;
   text.remove_prefix(1);
@@ -99,29 +96,6 @@ std::optional<DateTime> parseUsualSpelling(std::string_view text, const Zone& zo
 
 }  // namespace
 
-CivilDate CivilDate::ofDays(int64_t days) {
-  const int64_t era = floorDivide(days + kDaysBefore1970, kEraDays);
-  const auto dayOfEra = static_cast<uint32_t>(days + kDaysBefore1970 - era * kEraDays);
-  const uint32_t century = (4 * dayOfEra + 3) / kEraDays, quarterDays = (4 * dayOfEra + 3) % kEraDays | 3;
-  const uint32_t year = 100 * century + quarterDays / 1461, dayOfYear = quarterDays % 1461 / 4;
-  const uint32_t month = (5 * dayOfYear + 2) / 153;
-  return {era * 400 + year + (month >= 10), static_cast<int>(month < 10 ? month + 3 : month - 9),
-          static_cast<int>(dayOfYear - (153 * month + 2) / 5 + 1)};
-}
-
-int64_t CivilDate::days() const {
-  const int64_t marchYear = year - (month <= 2), era = floorDivide(marchYear, 400);
-  const auto yearOfEra = static_cast<uint32_t>(marchYear - era * 400);
-  const int dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
-  return era * kEraDays + (yearOfEra * 365 + yearOfEra / 4 - yearOfEra / 100) + dayOfYear - kDaysBefore1970;
-}
-
-WeekDate WeekDate::ofDays(int64_t days) {
-  const int day = floorModulo(days + 3, 7) + 1;
-  const int64_t thursday = days + 4 - day, year = CivilDate::ofDays(thursday).year;
-  return {year, static_cast<int>((thursday - CivilDate{year}.days()) / 7 + 1), day};
-}
-
 int64_t WeekDate::days() const {
   const int64_t inFirstWeek = CivilDate{year, 1, 4}.days();
   return inFirstWeek - floorModulo(inFirstWeek + 3, 7) + 7 * (week - 1) + day - 1;
@@ -130,12 +104,6 @@ int64_t WeekDate::days() const {
 int daysInMonth(int64_t year, int month) {
   if (month != 2) return 30 + (month + month / 8) % 2;
   return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
-}
-
-WallTime::WallTime(const DateTime& time) : offset(time.zone.offsetAt(time.millis)) {
-  const auto local = static_cast<int64_t>(static_cast<uint64_t>(time.millis) + offset);
-  days = floorDivide(local, kDayMillis);
-  millisOfDay = floorModulo(local, kDayMillis);
 }
 
 std::optional<int32_t> takeOffset(std::string_view& text) {

@@ -235,7 +235,7 @@ std::optional<std::string_view> lookUpInMapText(std::string_view map, std::strin
   std::string_view found;
   Marks marks(map);
   const bool wellFormed = walkMap(marks, [&](std::string_view candidate, std::string_view value) {
-    if (candidate == key) found = value;
+    if (sameBytes(candidate, key)) found = value;
     return true;
   });
   return wellFormed && !found.empty() ? std::optional(found) : std::nullopt;

@@ -3,6 +3,22 @@
 #include "engine/values/text.h"
 
 namespace drover {
+namespace {
+
+constexpr size_t monthSlot(const char* name) { return (name[1] + name[2]) & 31; }  // differs for all twelve
+
+// Zero unless the three letters start a month's name.
+int monthNamed(const char* name) {
+  static constexpr auto kMonths = [] {
+    std::array<uint8_t, 32> months{};
+    for (size_t i = 0; i < std::size(kMonthNames); ++i) months[monthSlot(kMonthNames[i].data())] = i;
+    return months;
+  }();
+  const int month = kMonths[monthSlot(name)];
+  return std::memcmp(name, kMonthNames[month].data(), 3) == 0 ? month + 1 : 0;
+}
+
+}  // namespace
 
 std::optional<int64_t> DateLayout::parse(std::string_view text) const {
   if (text.size() != size_ || size_ < 8 || starts_[0] < 0) return {};
@@ -17,7 +33,8 @@ std::optional<int64_t> DateLayout::parse(std::string_view text) const {
   const auto field = [&](size_t index, int otherwise) {
     return starts_[index] < 0 ? otherwise : pairAt(starts_[index]);
   };
-  const CivilDate date{pairAt(starts_[0]) * 100 + pairAt(starts_[0] + 2), field(1, 1), field(2, 1)};
+  const int month = namesMonth_ ? monthNamed(text.data() + starts_[1]) : field(1, 1);
+  const CivilDate date{pairAt(starts_[0]) * 100 + pairAt(starts_[0] + 2), month, field(2, 1)};
   const int hour = field(3, 0), minute = field(4, 0), second = field(5, 0);
   const int millisecond = starts_[6] < 0 ? 0 : pairAt(starts_[6]) * 10 + (text[starts_[6] + 2] - '0');
   if (!date.exists() || hour > 23 || minute > 59 || second > 59) return {};
@@ -35,6 +52,7 @@ bool DateLayout::print(const WallTime& wall, TextBuilder& out) const {
   put(0, date.year / 100);
   put(0, date.year % 100, 2);
   put(1, date.month);
+  if (namesMonth_) std::memcpy(text + starts_[1], kMonthNames[date.month - 1].data(), 3);
   put(2, date.day);
   put(3, wall.hour());
   put(4, wall.minute());

@@ -1,4 +1,4 @@
-// The datetime patterns that most data has, in which every field has a fixed place and is digits.
+// The datetime patterns that most data has, in which every field has a fixed place.
 #pragma once
 
 #include <array>
@@ -12,15 +12,18 @@ namespace drover {
 
 class DateLayout {
  public:
-  // Each adds to the end. A field must be yyyy, MM, dd, HH, mm, ss or SSS, and new; for others it gives false.
+  // Each adds to the end. A field must be yyyy, MM, MMM, dd, HH, mm, ss or SSS, and new; for others it gives false.
   constexpr bool addField(char letter, size_t length) {
     const size_t field = kLetters.find(letter);
-    if (field == kLetters.npos || length != kWidths[field] || starts_[field] >= 0 || size_ + length > kLongest)
+    const bool isName = letter == 'M' && length == 3;
+    if (field == kLetters.npos || (length != kWidths[field] && !isName) || starts_[field] >= 0 ||
+        size_ + length > kLongest)
       return false;
     starts_[field] = static_cast<int>(size_);
+    namesMonth_ |= isName;
     for (; length > 0; --length, ++size_) {
       blank_[size_] = '0';
-      slack_[size_] = 9;
+      slack_[size_] = isName ? 0x7F : 9;
     }
     return true;
   }
@@ -40,6 +43,8 @@ class DateLayout {
     return layout;
   }
 
+  size_t size() const { return size_; }
+
   // The local time in milliseconds. None for text that is not exactly so, which a general parser may yet take.
   std::optional<int64_t> parse(std::string_view text) const;
   bool print(const WallTime& wall, TextBuilder& out) const;  // false, and nothing, for a year that does not fit
@@ -52,6 +57,7 @@ class DateLayout {
   std::array<char, kLongest> blank_{};  // the text with zeros for digits
   std::array<char, kLongest> slack_{};  // by how much each byte may exceed that
   size_t size_ = 0;
+  bool namesMonth_ = false;
   std::array<int, 7> starts_ = {-1, -1, -1, -1, -1, -1, -1};
 };
 

@@ -14,15 +14,13 @@ namespace {
 
 using std::chrono::time_zone;
 
-constexpr uint64_t kSignBit = uint64_t{1} << 63;
-
 std::chrono::sys_info rulesAt(const time_zone& zone, int64_t seconds) {
   constexpr int64_t kFurthest = 250'000'000'000;  // the library's years end at 32767
   return zone.get_info(std::chrono::sys_seconds(std::chrono::seconds(std::clamp(seconds, -kFurthest, kFurthest))));
 }
 
 // The library takes a lock and evaluates rules for each question, so each thread remembers its answers.
-int32_t namedOffsetAt(const time_zone* zone, int64_t millis) {
+int32_t rememberedOffset(const time_zone* zone, int64_t millis) {
   struct Period {
     const time_zone* zone;
     int64_t begin, end;
@@ -101,32 +99,19 @@ std::string Zone::abbreviationAt(int64_t millis) const {
   return !name.empty() && isLetter(name[0]) ? name : offsetName(offsetAt(millis));
 }
 
-int32_t Zone::offsetAt(int64_t millis) const { return named_ != nullptr ? namedOffsetAt(named_, millis) : offset_; }
+int32_t Zone::namedOffsetAt(int64_t millis) const { return rememberedOffset(named_, millis); }
 
-std::optional<int64_t> Zone::instantOf(int64_t local) const {
-  if (named_ == nullptr) return local - offset_;
+std::optional<int64_t> Zone::namedInstantOf(int64_t local) const {
   for (const int64_t nearby : {local - kDayMillis, local + kDayMillis}) {
     if (const int32_t offset = offsetAt(nearby); offsetAt(local - offset) == offset) return local - offset;
   }
   return {};
 }
 
-DateTime DateTime::decode(std::string_view bytes) {
-  DateTime time{static_cast<int64_t>(std::byteswap(loadUnaligned<uint64_t>(bytes.data())) ^ kSignBit), {}};
-  if (bytes.size() > 8) time.zone = Zone::parse(bytes.substr(8)).value_or(Zone());
-  return time;
-}
-
-std::string_view DateTime::encode(Arena& arena) const {
+std::string_view DateTime::encodeWithZone(Arena& arena) const {
+  if (zone.named_ != nullptr) return encode(zone.named_->name(), arena);
   std::array<char, kLongestOffset> offset;
-  std::string_view name;
-  if (zone.named_ != nullptr) name = zone.named_->name();
-  if (zone.offset_ != 0) name = {offset.data(), printOffset(offset.data(), zone.offset_, true)};
-  char* at = arena.allocate(8 + name.size());
-  const uint64_t instant = std::byteswap(static_cast<uint64_t>(millis) ^ kSignBit);
-  std::memcpy(at, &instant, 8);
-  std::ranges::copy(name, at + 8);
-  return {at, 8 + name.size()};
+  return encode({offset.data(), printOffset(offset.data(), zone.offset_, true)}, arena);
 }
 
 }  // namespace drover

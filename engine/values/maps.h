@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "engine/values/text.h"
 #include "engine/values/value.h"
 
 namespace drover {
@@ -10,7 +11,7 @@ namespace drover {
 // Null if the map has no such key.
 inline Value lookUp(Members map, std::string_view key) {
   while (!map.empty()) {
-    const bool found = map.next().bytes() == key;
+    const bool found = sameBytes(map.next().bytes(), key);
     const Value value = map.next();
     if (found) return value;
   }

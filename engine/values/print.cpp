@@ -1,6 +1,7 @@
 #include "engine/values/print.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -18,7 +19,7 @@ constexpr uint64_t kEightDigits = 100'000'000;
 char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
 
 // The eight digits of a number below kEightDigits, a byte each, the first in the lowest byte.
-uint64_t spreadDigits(uint64_t value) {
+inline uint64_t spreadDigits(uint64_t value) {
   const uint64_t fours = value / 10000 | value % 10000 << 32;
   const uint64_t highTwos = (fours * 10486 >> 20) & 0x0000007F0000007F;
   const uint64_t twos = highTwos | (fours - 100 * highTwos) << 16;
@@ -32,7 +33,7 @@ char* putDigits(char* out, uint64_t digits, size_t count) {
   return out + count;
 }
 
-char* putFewDigits(char* out, uint64_t value) {
+inline char* putFewDigits(char* out, uint64_t value) {
   const uint64_t digits = spreadDigits(value);
   const unsigned leadingZeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   return putDigits(out, digits >> (8 * leadingZeros), 8 - leadingZeros);
@@ -69,6 +70,46 @@ char* printScientific(char* out, Real magnitude) {
   return std::to_chars(letter + 1, limit, power).ptr;
 }
 
+constexpr auto kWholePowersOfTen = [] {
+  std::array<uint64_t, 20> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+// The shortest fraction that reads back as the number, as nineteen places. The number is from 0.001 up to 10^7, where
+// 128 bits hold it exactly in units of a decimal place. That place is chosen so that the values which read back span
+// one to ten units: a multiple of ten among them is the shortest, and without one the nearest unit is.
+template <class Real>
+uint64_t shortestFraction(Real magnitude) {
+  using Bits = std::conditional_t<std::is_same_v<Real, float>, uint32_t, uint64_t>;
+  using Wide = unsigned __int128;
+  constexpr int kStored = std::numeric_limits<Real>::digits - 1, kBias = std::numeric_limits<Real>::max_exponent - 1;
+  const auto bits = std::bit_cast<Bits>(magnitude);
+  const int fractionBits = kStored + kBias - static_cast<int>(bits >> kStored);
+  const int places = (fractionBits * 78914 + (1 << 18) - 1) >> 18;  // 78914 / 2^18 is log10(2)
+  const uint64_t significand = bits % (Bits{1} << kStored) | Bits{1} << kStored, unit = kWholePowersOfTen[places];
+  // In halves of the last bit, so that the neighbours' midpoints are `unit` away.
+  const int shift = (fractionBits + 1) & 63;
+  const Wide exact = Wide{significand % (uint64_t{1} << fractionBits) * 2} * unit;
+  const uint64_t tens = static_cast<uint64_t>((exact + unit) >> shift) / 10 * 10;
+  const auto nearest =
+      static_cast<uint64_t>((exact + (uint64_t{1} << fractionBits) - 1 + (exact >> shift & 1)) >> shift);
+  return ((Wide{tens} << shift) + unit > exact ? tens : nearest) * kWholePowersOfTen[19 - places];
+}
+
+// Nineteen places, without the zeros at their end.
+char* putFraction(char* out, uint64_t fraction) {
+  const auto putLast = [](char* at, uint64_t eight) {
+    const uint64_t digits = spreadDigits(eight);
+    return putDigits(at, digits, 8 - std::countl_zero(digits | 1) / 8);
+  };
+  const uint64_t first = fraction / (1000 * kEightDigits), rest = fraction % (1000 * kEightDigits);
+  if (rest == 0) return putLast(out, first);
+  out = putDigits(out, spreadDigits(first), 8);
+  if (rest % 1000 == 0) return putLast(out, rest / 1000);
+  return putLast(putDigits(out, spreadDigits(rest / 1000), 8), rest % 1000 * 100'000);
+}
+
 template <class Real>
 char* printReal(char* out, Real value) {
   if (std::isnan(value)) return put(out, "NaN");
@@ -77,18 +118,9 @@ char* printReal(char* out, Real value) {
   const Real magnitude = std::abs(value);
   if (std::isinf(magnitude)) return put(out, "Infinity");
   if (magnitude >= Real(1e7) || (magnitude < Real(1e-3) && magnitude != 0)) return printScientific(out, magnitude);
-  if constexpr (std::is_same_v<Real, double>) {
-    // Most data has few places. Fifteen digits that read back as the value are its shortest spelling.
-    const int64_t scaled = std::llrint(magnitude * kEightDigits);
-    if (static_cast<double>(scaled) / kEightDigits == magnitude) {
-      out = putFewDigits(out, scaled / kEightDigits);
-      *out = '.';
-      const uint64_t fraction = spreadDigits(scaled % kEightDigits);
-      return putDigits(out + 1, fraction, 8 - std::countl_zero(fraction | 1) / 8);
-    }
-  }
-  char* end = std::to_chars(out, out + kLongestNumber - 3, magnitude, std::chars_format::fixed).ptr;
-  return std::find(out, end, '.') == end ? put(end, ".0") : end;
+  out = putFewDigits(out, static_cast<int64_t>(magnitude));
+  *out = '.';
+  return putFraction(out + 1, magnitude == 0 ? 0 : shortestFraction(magnitude));
 }
 
 template <class Number>

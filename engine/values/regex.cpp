@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -30,7 +31,7 @@ std::string describeError(int code) {
 
 }  // namespace
 
-struct Regex::State {
+struct Regex::State : Match {
   struct Program {
     Handle<pcre2_code, pcre2_code_free> code;
     bool isNative = false;
@@ -56,7 +57,6 @@ struct Regex::State {
   }
 
   bool run(bool whole, size_t from) {
-    if (characters && !whole && textIsAscii) return found(characters->find(text, from));
     if (literal && !whole && literal->isExact()) return found(literal->find(text, from));
     if (literal && whole) {
       if (!literal->mayMatch(text)) return found({});
@@ -98,8 +98,7 @@ struct Regex::State {
 
   void setText(std::string_view next) {
     text = next.empty() ? "" : next;
-    textIsAscii = (characters || !literal) && isAscii(text);
-    if (characters) characters->forget();
+    textIsAscii = !literal && isAscii(text);
   }
 
   std::string pattern;
@@ -109,26 +108,25 @@ struct Regex::State {
   Handle<pcre2_match_data, pcre2_match_data_free> data;
   Handle<pcre2_match_context, pcre2_match_context_free> context;
   Handle<pcre2_jit_stack, pcre2_jit_stack_free> stack;
-  PCRE2_SIZE* bounds = nullptr;
-  uint32_t groups = 0;
   size_t bytesSeen = 0;
   bool canCompile = true;
 
-  std::string_view text;
   bool textIsAscii = false;
-  size_t groupsSet = 0;
+  std::optional<Regex> core;  // see searchFor
+  std::vector<MatchBounds> all;
 };
 
-Regex::Regex(std::string_view javaPattern) : state_(std::make_unique<State>()) {
+Regex::Regex(std::string_view javaPattern) : state_(std::make_unique<State>()), last_(state_.get()) {
   state_->pattern = javaPattern;
   state_->literal = LiteralPattern::of(javaPattern);
   const pcre2_code* code = state_->program(false, true).code.get();
-  pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &state_->groups);
+  pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &state_->groupCount);
   state_->data.reset(pcre2_match_data_create_from_pattern(code, nullptr));
   state_->context.reset(pcre2_match_context_create(nullptr));
   if (!state_->data || !state_->context) throw std::bad_alloc();
   pcre2_set_match_limit(state_->context.get(), kMostSteps);
   state_->bounds = pcre2_get_ovector_pointer(state_->data.get());
+  if (const auto core = searchFor(javaPattern); core && !state_->literal) state_->core.emplace(*core);
   if (!ClassPattern::isOne(javaPattern)) return;
   std::bitset<128> members;
   state_->canCompile = false;
@@ -161,20 +159,25 @@ bool Regex::findNext() {
   return state_->run(false, from);
 }
 
-std::pair<size_t, size_t> Regex::bounds() const { return {state_->bounds[0], state_->bounds[1]}; }
+bool Regex::accepts(std::string_view text) {
+  return state_->core && !mayHoldLineEnd(text) ? state_->core->find(text) : matches(text);
+}
 
-size_t Regex::groupCount() const { return state_->groups; }
+std::span<const MatchBounds> Regex::findAll(std::string_view text) {
+  auto& all = state_->all;
+  all.clear();
+  if (state_->characters && isAscii(text)) {
+    state_->characters->findAll(text, all);
+  } else {
+    for (bool found = find(text); found; found = findNext()) all.push_back({last_->bounds[0], last_->bounds[1]});
+  }
+  return all;
+}
 
 std::optional<size_t> Regex::groupNamed(std::string_view name) const {
   const int number = pcre2_substring_number_from_name(state_->program(false, true).code.get(),
                                                       reinterpret_cast<PCRE2_SPTR>(std::string(name).c_str()));
   return number < 0 ? std::nullopt : std::optional<size_t>(number);
-}
-
-std::optional<std::string_view> Regex::group(size_t number) const {
-  if (number >= state_->groupsSet || state_->bounds[2 * number] == PCRE2_UNSET) return {};
-  const char* text = state_->text.data();
-  return std::string_view(text + state_->bounds[2 * number], text + state_->bounds[2 * number + 1]);
 }
 
 }  // namespace drover

@@ -63,8 +63,8 @@ class Translator {
         case ')': closeGroup(); break;
         case '{': repetition(); break;
         case '.': out_ += dot(); break;
-        case '^':
-        case '$':
+        case '^': anchor("^"); break;
+        case '$': anchor("$"); break;
         case '|':
         case '*':
         case '+':
@@ -144,6 +144,12 @@ class Translator {
     return ascii_ ? R"([^\n\r])" : R"([^\n\r\x{85}\x{2028}\x{2029}])";
   }
 
+  // Java lets an anchor be repeated, and PCRE2 only a group.
+  void anchor(std::string_view spelling) {
+    const bool repeats = !rest_.empty() && std::string_view("*+?{").contains(rest_[0]);
+    out_ += repeats ? fmt::format("(?:{})", spelling) : spelling;
+  }
+
   void repetition() {
     if (rest_.empty() || !isDigit(rest_[0])) fail("'{' does not start a repetition");
     const auto counts = takeUntil('}');
@@ -198,7 +204,9 @@ class Translator {
       out_ += fmt::format(
           fmt::runtime(next() == 'b' ? "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))" : "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"),
           R"([\p{L}\p{Nd}\p{Mn}_])");
-    } else if (!rest_.empty() && std::string_view("bBAGZzR123456789").contains(rest_[0])) {
+    } else if (!rest_.empty() && std::string_view("bBAGZz").contains(rest_[0])) {
+      anchor(std::string{'\\', static_cast<char>(next())});
+    } else if (!rest_.empty() && std::string_view("R123456789").contains(rest_[0])) {
       out_ += {'\\', static_cast<char>(next())};
       while (isDigit(out_.back()) && !rest_.empty() && isDigit(rest_[0]) && groupsBefore() >= 10)
         out_ += static_cast<char>(next());

@@ -42,6 +42,30 @@ bool mayHoldLineEnd(std::string_view text) {
   return false;
 }
 
+std::optional<std::string> searchFor(std::string_view pattern) {
+  const std::string flags = pattern.starts_with("(?i)") ? "(?i)" : "";
+  pattern.remove_prefix(flags.size());
+  pattern.remove_prefix(pattern.starts_with('^'));
+  if (!pattern.starts_with(".*")) return {};
+  pattern.remove_prefix(pattern.starts_with(".*?") ? 3 : 2);
+  if (pattern.empty() || pattern[0] == '+' || pattern[0] == '{' || pattern.starts_with(".*")) return {};
+  int depth = 0;
+  bool inClass = false;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const auto rest = pattern.substr(at);
+    if (!inClass && (rest == ".*" || rest == ".*$")) return flags + std::string(pattern.substr(0, at));
+    // What could change the meaning of the rest, or hide a bracket from this count, is left to the engine.
+    if (rest.starts_with("\\Q") || rest.starts_with("\\c") || rest.starts_with("[]") || rest.starts_with("[^]"))
+      return {};
+    if (rest.starts_with("(?") && !rest.starts_with("(?:")) return {};
+    if (inClass ? rest[0] == '[' : rest[0] == '|' && depth == 0) return {};
+    if (!inClass) depth += (rest[0] == '(') - (rest[0] == ')');
+    inClass = rest[0] == '[' || (inClass && rest[0] != ']');
+    at += rest[0] == '\\';
+  }
+  return flags + std::string(pattern) + "\\z";
+}
+
 bool ClassPattern::isOne(std::string_view pattern) {
   pattern.remove_suffix(hasRepeat(pattern));
   if (const auto literal = LiteralPattern::of(pattern)) return literal->isExact() && literal->size() == 1;
@@ -61,13 +85,26 @@ ClassPattern::ClassPattern(std::string_view pattern, const std::bitset<128>& mem
   }
 }
 
-void ClassPattern::mark(std::string_view text, size_t block) {
-  block_ = block;
-  marks_ = markBlock(text, block, [this](Lane bytes) {
-    Lane found{};
-    for (const auto& [below, last] : ranges_) found |= (bytes > below) & (bytes <= last);
-    return found;
-  });
+void ClassPattern::findAll(std::string_view text, std::vector<MatchBounds>& matches) const {
+  size_t ended = 0;
+  for (size_t block = 0; block < text.size(); block += kMarkBlock) {
+    const uint64_t marks = markBlock(text, block, [this](Lane bytes) {
+      Lane found{};
+      for (const auto& [below, last] : ranges_) found |= (bytes > below) & (bytes <= last);
+      return found;
+    });
+    uint64_t firsts = repeats_ ? marks & ~(marks << 1) : marks, lasts = repeats_ ? marks & ~(marks >> 1) : marks;
+    if (repeats_ && block > 0 && ended == block && (marks & 1) != 0) {  // a run goes on from the block before
+      matches.back().end = ended = block + std::countr_zero(lasts) + 1;
+      firsts &= firsts - 1;
+      lasts &= lasts - 1;
+    }
+    for (; firsts != 0; firsts &= firsts - 1, lasts &= lasts - 1) {
+      MatchBounds& match = matches.emplace_back();
+      match.start = block + std::countr_zero(firsts);
+      match.end = ended = block + std::countr_zero(lasts) + 1;
+    }
+  }
 }
 
 }  // namespace drover

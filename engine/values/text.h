@@ -44,6 +44,18 @@ inline bool isAscii(std::string_view text) {
   return (bits & 0x8080808080808080) == 0;
 }
 
+// Most strings that are compared are short, and a call to memcmp would cost more than the work.
+inline bool sameBytes(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size > 8) return loadUnaligned<uint64_t>(a.data()) == loadUnaligned<uint64_t>(b.data()) && a == b;
+  const auto differ = [&](size_t at) {
+    return loadUnaligned<uint32_t>(a.data() + at) ^ loadUnaligned<uint32_t>(b.data() + at);
+  };
+  if (size >= 4) return (differ(0) | differ(size - 4)) == 0;
+  return size == 0 || ((a[0] ^ b[0]) | (a[size / 2] ^ b[size / 2]) | (a[size - 1] ^ b[size - 1])) == 0;
+}
+
 // Without the spaces and control characters at both ends, as Java's String.trim.
 constexpr std::string_view trimBlanks(std::string_view text) {
   while (!text.empty() && static_cast<uint8_t>(text.front()) <= ' ') text.remove_prefix(1);

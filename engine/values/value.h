@@ -166,7 +166,7 @@ class ValueWriter : public TextBuilder {
     char* at = reserve(2 + bytes.size());
     at[0] = static_cast<char>(kind);
     at[1] = static_cast<char>(bytes.size());
-    if (!bytes.empty()) std::memcpy(at + 2, bytes.data(), bytes.size());
+    copyBytes(at + 2, bytes);
     advance(2 + bytes.size());
   }
 

@@ -19,23 +19,16 @@ std::string firstMatch(std::string_view pattern, std::string_view text) {
 }
 
 TEST(Regex, SpeaksJavasDialect) {
-  const std::array<std::string_view, 3> cases[] = {{"[^\\W\\d]+", "12ab_3", "ab_"},
-                                                   {"[a-]+", "b-a]", "-a"},
-                                                   {"[]a]+", "b]a", "]a"},
-                                                   {"[\\w&&[^\\d]&&[^b]]+", "1bac", "ac"},
-                                                   {"(?i)[é]", "É", "none"},
-                                                   {"(?i)[a-cé]+", "ABé", "ABé"},
-                                                   {"[^é]+", "abc", "abc"},
-                                                   {"[à-ü]", "abc", "none"},
-                                                   {".+", "a\u2028b", "a"},
-                                                   {"(?s:.).", "\n\nab", "\na"},
-                                                   {"\\uD83D\\uDE00", "x😀", "😀"},
-                                                   {"\\0101\\cA?", "A", "A"},
-                                                   {"(a)\\11", "aa1", "aa1"},
-                                                   {"\\P{Alpha}+", "ab12", "12"},
-                                                   {"\\Bb\\B", "ébé", "b"},
-                                                   {"\\Qa.b", "axb a.b", "a.b"},
-                                                   {"a]}", "a]}", "a]}"}};
+  const std::array<std::string_view, 3> cases[] = {
+      {"[^\\W\\d]+", "12ab_3", "ab_"}, {"[a-]+", "b-a]", "-a"},
+      {"[]a]+", "b]a", "]a"},          {"[\\w&&[^\\d]&&[^b]]+", "1bac", "ac"},
+      {"(?i)[é]", "É", "none"},        {"(?i)[a-cé]+", "ABé", "ABé"},
+      {"[^é]+", "abc", "abc"},         {"[à-ü]", "abc", "none"},
+      {".+", "a\u2028b", "a"},         {"(?s:.).", "\n\nab", "\na"},
+      {"\\uD83D\\uDE00", "x😀", "😀"}, {"\\0101\\cA?", "A", "A"},
+      {"(a)\\11", "aa1", "aa1"},       {"\\P{Alpha}+", "ab12", "12"},
+      {"\\Bb\\B", "ébé", "b"},         {"\\Qa.b", "axb a.b", "a.b"},
+      {"^*a\\b+", "ba", "a"},          {"a]}", "a]}", "a]}"}};
   for (const auto& [pattern, text, expected] : cases) EXPECT_EQ(firstMatch(pattern, text), expected) << pattern;
 }
 
@@ -49,20 +42,25 @@ TEST(Regex, RefusesWhatJavaDoes) {
 TEST(Regex, ShortcutsAgreeWithTheEngine) {
   std::mt19937 random(5);
   const std::string_view pieces[] = {"a", "b", ".", "\n", "é", "\t"};
-  for (const std::string pattern : {"ab", ".*ab", "ab.*", ".*a\\..*", "\\t", "é", ".*é.*", "a", "a+", "\\s", "\\W+",
-                                    "[^a.]+", "[a\\]]", "\\p{L}+", "\\."}) {
+  for (const std::string pattern :
+       {"ab",          ".*ab",          "ab.*",    ".*a\\..*", "\\t",         "é",          ".*é.*", "a",
+        "a+",          "\\s",           "\\W+",    "[^a.]+",   "[a\\]]",      "\\p{L}+",    "\\.",   "[ab]+",
+        ".*(ab|ba).*", "(?i)^.*?A[b.]", ".*a|b.*", ".*+a.*",   ".*[|]?a\\.*", ".*(a)\\1.*$"}) {
     Regex literal(pattern), general("(?:" + pattern + ")");
     for (int i = 0; i < 800; ++i) {
       std::string text;
       for (size_t size = random() % (i % 8 == 0 ? 200 : 6); size > 0; --size)
         text += pieces[random() % (i % 16 == 0 ? 2 : std::size(pieces))];
       ASSERT_EQ(literal.matches(text), general.matches(text)) << pattern << " on " << text;
+      ASSERT_EQ(literal.accepts(text), general.matches(text)) << pattern << " on " << text;
       bool found = general.find(text);
-      for (bool alike = literal.find(text) == found; alike && found; alike = literal.findNext() == found) {
-        ASSERT_EQ(literal.bounds(), general.bounds()) << pattern << " on " << text;
+      ASSERT_EQ(literal.find(text), found) << pattern << " on " << text;
+      for (const auto [start, end] : literal.findAll(text)) {
+        ASSERT_TRUE(found) << pattern << " on " << text;
+        ASSERT_EQ(std::pair(start, end), general.bounds()) << pattern << " on " << text;
         found = general.findNext();
       }
-      ASSERT_EQ(literal.group(0), general.group(0)) << pattern << " on " << text;
+      ASSERT_FALSE(found) << pattern << " on " << text;
     }
   }
 }

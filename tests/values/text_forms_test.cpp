@@ -79,6 +79,22 @@ TEST(Numbers, DoublesPrintTheirShortestDigits) {
   EXPECT_EQ(toText(Value(0.001F)), "0.001");
 }
 
+TEST(Numbers, PlainFractionsAreTheShortest) {
+  std::mt19937_64 random(8);
+  const auto check = [](auto value) {
+    if (value < 0.001F || value >= 1e7F) return;
+    const std::string shortest = fmt::format("{}", value);
+    ASSERT_EQ(toText(Value(value)), shortest.contains('.') ? shortest : shortest + ".0");
+  };
+  for (int i = 0; i < 200000; ++i) {
+    const double value =
+        std::ldexp(1 + std::ldexp(random() >> 12 >> i % 53 << i % 53, -52), static_cast<int>(i % 34) - 10);
+    check(value);
+    check(static_cast<float>(value));
+    check(std::ldexp(1.0F, i % 34 - 10));
+  }
+}
+
 TEST(Numbers, WholeOnesPrintWithTheDigitsOfJava8) {
   EXPECT_EQ(toText(Value(123456789.0F)), "1.23456792E8");
   EXPECT_EQ(toText(Value(-1e10F)), "-1.0E10");

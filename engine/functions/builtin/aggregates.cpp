@@ -16,7 +16,7 @@ FunctionTable::Setup folding(Aggregate aggregate) {
     call.binding.aggregate = aggregate;
     return [empty = Fold(aggregate, call.type(0).member().fieldType(0).kind())](Row& row) {
       Fold fold = empty;
-      for (const Value tuple : row.members(0)) fold.add(firstField(tuple), row.arena);
+      fold.addFirstFields(row.members(0), row.arena);
       return fold.result(row.arena);
     };
   };

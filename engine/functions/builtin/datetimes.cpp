@@ -22,14 +22,11 @@ struct NamedZone {
 };
 
 RowFunction fromPattern(const Call& call) {
-  Cached<DatePattern> patterns;
-  Cached<NamedZone> zones;
-  if (const auto pattern = call.constant(1)) patterns(*pattern);
-  if (const auto zone = call.constant(2)) zones(*zone);
-  return [patterns, zones](Row& row) mutable {
+  return [pattern = CompiledArgument<DatePattern>(call, 1),
+          named = CompiledArgument<NamedZone>(call, 2)](Row& row) mutable {
     const bool namesZone = row.size() > 2;
-    const Zone& zone = namesZone ? zones(row.text(2)).zone : row.zone();
-    const auto time = patterns(row.text(1)).parse(row.text(0), zone, {.allowsSkippedTime = namesZone});
+    const Zone& zone = namesZone ? named(row).zone : row.zone();
+    const auto time = pattern(row).parse(row.text(0), zone, {.allowsSkippedTime = namesZone});
     if (!time) {
       failCall(fmt::format("{} is not a datetime of the pattern {} in {}", quoteExcerpt(row.text(0)),
                            quoteExcerpt(row.text(1)), zone.name()));
@@ -46,19 +43,17 @@ RowFunction fromMillis(const Call& call) {
 }
 
 RowFunction toPattern(const Call& call) {
-  Cached<DatePattern> patterns;
-  if (const auto pattern = call.constant(1)) patterns(*pattern);
-  return [patterns](Row& row) mutable {
-    patterns(row.text(1)).print(row.time(0), row.out);
+  return [pattern = CompiledArgument<DatePattern>(call, 1)](Row& row) mutable {
+    pattern(row).print(row.time(0), row.out);
     return row.out.finish();
   };
 }
 
 FunctionTable::Setup shifting(int sign) {
   return [sign](const Call& call) -> RowFunction {
-    Cached<Period> periods;
-    if (const auto period = call.constant(1)) periods(*period);
-    return [periods, sign](Row& row) mutable { return periods(row.text(1)).addTo(row.time(0), sign); };
+    return [period = CompiledArgument<Period>(call, 1), sign](Row& row) mutable {
+      return period(row).addTo(row.time(0), sign);
+    };
   };
 }
 
@@ -70,8 +65,7 @@ RowFunction currentTime(const Call& call) {
   return [millis](Row& row) { return DateTime{millis, row.zone()}; };
 }
 
-void addField(FunctionTable& table, std::string_view name, std::string_view summary,
-              int32_t (*field)(const WallTime&)) {
+void addField(FunctionTable& table, std::string_view name, std::string_view summary, auto field) {
   table.add(name, "(time: datetime) -> int", summary, [field](Row& row) { return field(WallTime(row.time(0))); });
 }
 

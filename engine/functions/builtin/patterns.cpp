@@ -9,41 +9,36 @@ namespace {
 
 using MaybeBytes = std::optional<std::string_view>;
 
-// A malformed literal is refused before the job starts.
-Cached<Regex> checkedPatterns(const Call& call) {
-  Cached<Regex> patterns;
-  if (const auto pattern = call.constant(1)) patterns(*pattern);
-  return patterns;
-}
-
 Value groupValue(const Regex& regex, size_t number) {
   const auto group = regex.group(number);
   return group ? Value::text(*group) : Value();
 }
 
 RowFunction matches(const Call& call) {
-  return [patterns = checkedPatterns(call)](Row& row) mutable { return patterns(row.text(1)).matches(row.text(0)); };
+  return [pattern = CompiledArgument<Regex>(call, 1)](Row& row) mutable { return pattern(row).accepts(row.text(0)); };
 }
 
 RowFunction extract(const Call& call) {
-  return [patterns = checkedPatterns(call), whole = call.flag(0, false)](Row& row) mutable -> MaybeBytes {
-    Regex& regex = patterns(row.text(1));
+  return [pattern = CompiledArgument<Regex>(call, 1), whole = call.flag(0, false)](Row& row) mutable -> MaybeBytes {
+    Regex& regex = pattern(row);
     return (whole ? regex.matches(row.text(0)) : regex.find(row.text(0))) ? regex.group(row.integer(2)) : std::nullopt;
   };
 }
 
 RowFunction extractAll(const Call& call) {
-  return [patterns = checkedPatterns(call), whole = call.flag(0, true)](Row& row) mutable -> MaybeBytes {
-    Regex& regex = patterns(row.text(1));
+  return [pattern = CompiledArgument<Regex>(call, 1), whole = call.flag(0, true)](Row& row) mutable -> MaybeBytes {
+    Regex& regex = pattern(row);
     if (!(whole ? regex.matches(row.text(0)) : regex.find(row.text(0)))) return {};
-    for (size_t group = 1; group <= regex.groupCount(); ++group) row.out.put(groupValue(regex, group));
+    for (size_t number = 1; number <= regex.groupCount(); ++number) {
+      row.out.put(groupValue(regex, number));
+    }
     return row.out.finish();
   };
 }
 
 RowFunction search(const Call& call) {
-  return [patterns = checkedPatterns(call)](Row& row) mutable -> MaybeBytes {
-    Regex& regex = patterns(row.text(1));
+  return [pattern = CompiledArgument<Regex>(call, 1)](Row& row) mutable -> MaybeBytes {
+    Regex& regex = pattern(row);
     if (regex.groupCount() == 0) failCall("the pattern has no group", "put what is wanted in parentheses");
     if (!regex.find(row.text(0))) return {};
     do {
@@ -56,7 +51,7 @@ RowFunction search(const Call& call) {
 // As Java's String.split, into the members of a tuple or a bag.
 std::string_view split(std::string_view text, Regex& regex, int32_t limit, Kind container, ValueWriter& out) {
   size_t kept = 0;  // what is written, without the empty pieces at its end
-  const auto put = [&](std::string_view piece) {
+  const auto put = [&] [[gnu::always_inline]] (std::string_view piece) {
     if (container == Kind::Bag) {
       putTupleOfPart(out, piece, text);
     } else {
@@ -66,10 +61,10 @@ std::string_view split(std::string_view text, Regex& regex, int32_t limit, Kind 
   };
   size_t from = 0;
   int32_t pieces = 1;
-  for (bool found = regex.find(text); found && pieces != limit; found = regex.findNext()) {
-    const auto [start, end] = regex.bounds();
+  for (const auto [start, end] : regex.findAll(text)) {
+    if (pieces == limit) break;
     if (end == 0) continue;
-    put(text.substr(from, start - from));
+    put({text.data() + from, start - from});
     from = end;
     ++pieces;
   }
@@ -78,13 +73,19 @@ std::string_view split(std::string_view text, Regex& regex, int32_t limit, Kind 
   return out.finish();
 }
 
+RowFunction replacing(const Call& call) {
+  return [pattern = CompiledArgument<LenientRegex>(call, 1)](Row& row) mutable {
+    return replaceAll(row.text(0), pattern(row), row.text(2), row.out);
+  };
+}
+
 RowFunction splitting(const Call& call) {
-  return
-      [patterns = Cached<LenientRegex>(), container = call.binding.result.type.kind()](Row& row) mutable -> MaybeBytes {
-        auto& regex = patterns(row.size() > 1 ? row.text(1) : "\\s").regex;
-        if (!regex) return {};
-        return split(row.text(0), *regex, row.size() > 2 ? row.integer(2) : 0, container, row.out);
-      };
+  return [pattern = CompiledArgument<LenientRegex>(call, 1, "\\s"),
+          container = call.binding.result.type.kind()](Row& row) mutable -> MaybeBytes {
+    auto& regex = pattern(row).regex;
+    if (!regex) return {};
+    return split(row.text(0), *regex, row.size() > 2 ? row.integer(2) : 0, container, row.out);
+  };
 }
 
 }  // namespace
@@ -99,10 +100,7 @@ void addPatterns(FunctionTable& table) {
   table.add("REGEX_SEARCH", "(text: chararray, pattern: chararray) -> {(match: chararray)}",
             "Group 1 of every match; null if there is none.", search);
   table.add("REPLACE", "(text: chararray, pattern: chararray, replacement: chararray) -> chararray",
-            "Replaces every match; `$1` stands for a group. A malformed pattern or replacement gives null.",
-            [patterns = Cached<LenientRegex>()](Row& row) mutable {
-              return replaceAll(row.text(0), patterns(row.text(1)), row.text(2), row.out);
-            });
+            "Replaces every match; `$1` stands for a group. A malformed pattern or replacement gives null.", replacing);
   table.add("STRSPLIT", "(text: chararray, [pattern: chararray], [limit: int]) -> tuple",
             "The pieces between matches, by default of `\\s`. Without a limit, empty pieces at the end are dropped.",
             splitting);

@@ -59,23 +59,16 @@ RowFunction concatenateUntyped(const Call& call) {
 
 RowFunction tokenize(const Call& call) {
   call.binding.result.name = "bag_of_tokenTuples_from_" + (call.name(0).empty() ? "null" : call.name(0));
-  if (call.size() == 1 || call.constant(1)) {
-    return [tokenizer = Tokenizer(call.constant(1).value_or(" \",()*"))](Row& row) {
-      return tokenizer.tokenize(row.text(0), row.out);
-    };
-  }
-  return [tokenizers = Cached<Tokenizer>()](Row& row) mutable {
-    return tokenizers(row.text(1)).tokenize(row.text(0), row.out);
+  return [tokenizer = CompiledArgument<Tokenizer>(call, 1, " \",()*")](Row& row) mutable {
+    return tokenizer(row).tokenize(row.text(0), row.out);
   };
 }
 
 RowFunction sprintf(const Call& call) {
-  Cached<JavaFormat> formats;
-  if (const auto format = call.constant(0)) formats(*format);
-  return [formats](Row& row) mutable -> std::optional<std::string_view> {
+  return [format = CompiledArgument<JavaFormat>(call, 0)](Row& row) mutable -> std::optional<std::string_view> {
     const auto arguments = std::span(row.values()).subspan(1);
     if (std::ranges::any_of(arguments, &Value::isNull)) return {};
-    formats(row.text(0)).format(arguments, row.zone(), row.arena, row.out);
+    format(row).format(arguments, row.zone(), row.arena, row.out);
     return row.out.finish();
   };
 }

@@ -169,11 +169,9 @@ RowFunction bindOver(const Call& call) {
     if (result.name.empty()) result.name = "result";
   }
   call.returns(bagOf({result}));
-  Cached<WindowFunction> functions;
-  if (const auto name = call.constant(1)) functions(*name);
-  return [functions, type = result.type](Row& row) mutable {
+  return [function = CompiledArgument<WindowFunction>(call, 1), type = result.type](Row& row) mutable {
     Window window(row);
-    for (const Value value : window.compute(functions(row.text(1))))
+    for (const Value value : window.compute(function(row)))
       putTuple(row.out, {castValue(value, type, row.zone(), row.arena)});
     return row.out.finish();
   };

@@ -136,7 +136,7 @@ void addPiggybankText(FunctionTable& table) {
   table.add("Reverse", "(text: chararray) -> chararray", "Its characters, last first.", &reverse);
   table.add(
       "RegexMatch", "(text: chararray, pattern: chararray) -> int", "1 if the whole text matches, else 0.",
-      [patterns = Cached<Regex>()](Row& row) mutable -> int32_t { return patterns(row.text(1)).matches(row.text(0)); });
+      [patterns = Cached<Regex>()](Row& row) mutable -> int32_t { return patterns(row.text(1)).accepts(row.text(0)); });
   table.add("HashFNV", "(text: chararray, [buckets: int]) -> long", "A 32-bit FNV-1 hash, modulo `buckets`.", &hashFnv);
   for (const auto* name : {"HashFNV1", "HashFNV2"}) table.alias(name, "HashFNV");
   table.add("Stuff", "(text: chararray, start: double, length: double, inserted: chararray?) -> chararray",

@@ -48,13 +48,11 @@ std::string_view textOf(const pugi::xpath_query& query, const pugi::xpath_node& 
 }
 
 RowFunction evaluate(const Call& call) {
-  Cached<Query> queries;
-  if (const auto path = call.constant(1)) queries(*path);
-  return [queries, self = Cached<Query>(),
+  return [path = CompiledArgument<Query>(call, 1), self = Cached<Query>(),
           all = call.binding.result.type.kind() == Kind::Tuple](Row& row) mutable -> std::optional<std::string_view> {
     pugi::xml_document document;
     if (!loadDocument(row, document)) return {};
-    const pugi::xpath_query& query = queries(row.text(1)).path;
+    const pugi::xpath_query& query = path(row).path;
     if (!all) return textOf(query, document, row.arena);
     if (query.return_type() != pugi::xpath_type_node_set) return {};
     pugi::xpath_node_set nodes = query.evaluate_node_set(document);

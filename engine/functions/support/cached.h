@@ -2,8 +2,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "engine/functions/table.h"
 
 namespace drover {
 
@@ -21,6 +24,8 @@ class Cached {
     return latest_->second;
   }
 
+  T* latest() { return latest_ == nullptr ? nullptr : &latest_->second; }
+
  private:
   [[gnu::noinline]] void select(std::string_view text) {
     constexpr size_t kMostEntries = 1024;
@@ -33,6 +38,27 @@ class Cached {
 
   std::map<std::string, T, std::less<>> entries_;
   std::pair<const std::string, T>* latest_ = nullptr;
+};
+
+// What one chararray argument of a call compiles to. A malformed literal is refused before the job starts.
+template <class T>
+class CompiledArgument {
+ public:
+  // `otherwise` stands for an argument that is left out.
+  CompiledArgument(const Call& call, size_t position, std::optional<std::string_view> otherwise = {})
+      : position_(position), literal_(position < call.size() ? call.constant(position) : otherwise) {
+    if (literal_) compiled_(*literal_);
+  }
+
+  T& operator()(const Row& row) {
+    if (!literal_) return compiled_(row.text(position_));
+    return compiled_.latest() != nullptr ? *compiled_.latest() : compiled_(*literal_);
+  }
+
+ private:
+  size_t position_;
+  std::optional<std::string> literal_;
+  Cached<T> compiled_;
 };
 
 }  // namespace drover

@@ -14,8 +14,6 @@ namespace {
 using Token = DatePattern::Token;
 using Names = std::span<const std::string_view>;
 
-constexpr std::string_view kMonths[] = {"January", "February", "March",     "April",   "May",      "June",
-                                        "July",    "August",   "September", "October", "November", "December"};
 constexpr std::string_view kDays[] = {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 constexpr std::string_view kHalfDays[] = {"AM", "PM"};
 constexpr std::string_view kEras[] = {"BC", "AD"};
@@ -53,7 +51,7 @@ class Reading {
     if (token.mostDigits > 0) return readNumber(token, text, firstTwoDigitYear);
     switch (token.letter) {
       case 0: return takeInAnyCase(text, token.literal);
-      case 'M': return readName('M', kMonths, text);
+      case 'M': return readName('M', kMonthNames, text);
       case 'E': return readName('e', kDays, text);
       case 'a': return readName('a', kHalfDays, text);
       case 'G': return readName('G', kEras, text);
@@ -202,7 +200,8 @@ DatePattern::DatePattern(std::string_view pattern)
       const size_t length = std::min(pattern.find_first_not_of(c, i), pattern.size()) - i;
       tokens_.push_back({c, length, mostDigitsOf(c, length)});
       i += length - 1;
-      if (layout_ && !layout_->addField(c, length)) layout_.reset();
+      endsInOffset_ = c == 'Z' && length < 3 && i + 1 == pattern.size();
+      if (layout_ && !endsInOffset_ && !layout_->addField(c, length)) layout_.reset();
     } else {
       failCall(fmt::format("the date pattern {} has the unknown letter '{}'", quoteExcerpt(pattern), c),
                "put literal letters in quotes: 'yyyy-MM-dd\\'T\\'HH'");
@@ -215,9 +214,16 @@ DatePattern::DatePattern(std::string_view pattern)
 }
 
 std::optional<DateTime> DatePattern::parse(std::string_view text, const Zone& zone, Rules rules) const {
-  const auto local = layout_ ? layout_->parse(text) : std::nullopt;
-  const auto instant = local ? zone.instantOf(*local) : std::nullopt;
-  return instant ? DateTime{*instant, zone} : parseTokens(text, zone, rules);
+  const auto local = layout_ ? layout_->parse(text.substr(0, layout_->size())) : std::nullopt;
+  if (!local) return parseTokens(text, zone, rules);
+  std::string_view rest = text.substr(layout_->size());
+  if (endsInOffset_) {
+    if (const auto offset = takeOffset(rest); offset && rest.empty())
+      return DateTime{*local - *offset, rules.keepsOffset ? Zone::fixed(*offset) : zone};
+  } else if (const auto instant = zone.instantOf(*local); instant && rest.empty()) {
+    return DateTime{*instant, zone};
+  }
+  return parseTokens(text, zone, rules);
 }
 
 std::optional<DateTime> DatePattern::parseTokens(std::string_view text, const Zone& zone, Rules rules) const {
@@ -236,7 +242,7 @@ std::optional<DateTime> DatePattern::parseTokens(std::string_view text, const Zo
 
 void DatePattern::print(const DateTime& time, TextBuilder& out) const {
   const WallTime wall(time);
-  if (layout_ && layout_->print(wall, out)) return;
+  if (layout_ && !endsInOffset_ && layout_->print(wall, out)) return;
   const CivilDate date = wall.date();
   for (const auto& [letter, length, mostDigits, literal] : tokens_) {
     if (letter == 0) {
@@ -248,7 +254,7 @@ void DatePattern::print(const DateTime& time, TextBuilder& out) const {
       const int64_t number = numberFor(letter, wall, date);
       printPadded(isYear(letter) && length == 2 ? std::abs(number) % 100 : number, length, out);
     } else if (letter == 'M' || letter == 'E') {
-      out.append(letter == 'M' ? spelled(kMonths, date.month, length)
+      out.append(letter == 'M' ? spelled(kMonthNames, date.month, length)
                                : spelled(kDays, WeekDate::ofDays(wall.days).day, length));
     } else if (letter == 'a' || letter == 'G') {
       out.append(letter == 'a' ? kHalfDays[wall.hour() / 12] : kEras[date.year > 0]);

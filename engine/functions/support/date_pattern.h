@@ -35,6 +35,7 @@ class DatePattern {
 
   std::vector<Token> tokens_;
   std::optional<DateLayout> layout_ = DateLayout();  // if the pattern is that simple
+  bool endsInOffset_ = false;                        // which then follows the layout
   int64_t firstTwoDigitYear_;
 };
 

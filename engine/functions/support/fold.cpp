@@ -63,6 +63,24 @@ void Fold::add(Value value, Arena& arena) {
   }
 }
 
+void Fold::addFirstFields(Members bag, Arena& arena) {
+  const bool isWhole = kind_ == Kind::Int || kind_ == Kind::Long;
+  const auto whole = [this](Value value) { return kind_ == Kind::Int ? value.asInt() : value.asLong(); };
+  for (const Value tuple : bag) {
+    const Value value = tuple.members().next();
+    if (!isWhole || value.kind() != kind_) {
+      add(value, arena);
+      continue;
+    }
+    if (aggregate_ == Aggregate::Min || aggregate_ == Aggregate::Max) {
+      const bool wins = count_ == 0 || (whole(value) < whole(best_)) == (aggregate_ == Aggregate::Min);
+      best_ = wins ? value : best_;
+    }
+    wholeSum_ += whole(value);
+    ++count_;
+  }
+}
+
 Value Fold::result(Arena& arena) const {
   if (aggregate_ == Aggregate::Count) return Value(count_);
   if (count_ == 0 || aggregate_ == Aggregate::Min || aggregate_ == Aggregate::Max) return best_;

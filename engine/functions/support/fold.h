@@ -18,6 +18,7 @@ class Fold {
   Kind resultKind() const;
 
   void add(Value value, Arena& arena);  // skips a null
+  void addFirstFields(Members bag, Arena& arena);
   Value result(Arena& arena) const;
 
  private:

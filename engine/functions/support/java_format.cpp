@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "engine/functions/support/java_string.h"
@@ -84,25 +86,30 @@ Rendering withSign(const Piece& piece, bool negative, std::string_view magnitude
 
 std::string_view grouped(const Piece& piece, std::string_view number, Arena& arena) {
   if (!piece.has(',')) return number;
-  std::string text(number);
-  for (size_t at = std::min(text.find_first_of(".e"), text.size()); at > 3;) text.insert(at -= 3, 1, ',');
-  return arena.copy(text);
+  const size_t digits = std::ranges::find_if_not(number, isDigit) - number.begin();
+  char* const start = arena.allocate(number.size() + digits / 3);
+  char* at = start;
+  for (size_t i = 0; i < number.size(); ++i) {
+    if (i > 0 && i < digits && (digits - i) % 3 == 0) *at++ = ',';
+    *at++ = number[i];
+  }
+  return {start, at};
 }
 
 Rendering renderInteger(const Piece& piece, Value value, Arena& arena) {
   const bool isSmall = value.kind() == Kind::Int || value.kind() == Kind::Long;
-  if (piece.conversion == 'd' && (isSmall || value.kind() == Kind::BigInteger)) {
-    const auto text = castValue(value, Kind::CharArray, {}, arena).bytes();
+  if (!isSmall && (piece.conversion != 'd' || value.kind() != Kind::BigInteger)) failConversion(piece, value);
+  char* const start = arena.allocate(kLongestNumber);
+  if (piece.conversion == 'd') {
+    const std::string_view text =
+        isSmall
+            ? std::string_view(start, printNumber(start, value.kind() == Kind::Int ? value.asInt() : value.asLong()))
+            : value.bytes();
     return withSign(piece, text[0] == '-', grouped(piece, text.substr(text[0] == '-'), arena));
   }
-  if (!isSmall) failConversion(piece, value);
   const bool isHex = piece.conversion == 'x';
-  return {!piece.has('#') ? ""
-          : isHex         ? "0x"
-                          : "0",
-          arena.copy(isHex ? fmt::format("{:x}", value.bits()) : fmt::format("{:o}", value.bits())),
-          {},
-          true};
+  const char* end = std::to_chars(start, start + kLongestNumber, value.bits(), isHex ? 16 : 8).ptr;
+  return {std::string_view("0x", piece.has('#') ? 1 + isHex : 0), {start, end}, {}, true};
 }
 
 std::string scientific(const Decimal& number, int places) {
@@ -121,15 +128,15 @@ Rendering renderReal(const Piece& piece, Value value, Arena& arena) {
   if (std::isnan(real)) return {{}, "NaN"};
   if (std::isinf(real)) return withSign(piece, real < 0, "Infinity", false);
   int64_t places = piece.precision < 0 ? 6 : piece.precision;
-  if (const auto units = nearestUnits(std::abs(real), places);
-      units && !isBig && piece.conversion == 'f' && places > 0) {
+  if (const auto units = nearestUnits(std::abs(real), places); units && !isBig && piece.conversion == 'f') {
     // With a 1 before the fraction, which keeps its zeros and then gives way to the point.
     const auto one = static_cast<int64_t>(kPowersOfTen[places]);
     char* start = arena.allocate(2 * kLongestNumber);
     char* point = printNumber(start, *units / one);
     char* end = printNumber(point, *units % one + one);
     *point = '.';
-    return withSign(piece, std::signbit(real), grouped(piece, {start, end}, arena));
+    return withSign(piece, std::signbit(real),
+                    grouped(piece, {start, places > 0 || piece.has('#') ? end : point}, arena));
   }
   Decimal number = isBig ? Decimal::of(value.bytes()) : Decimal::of(real);
   const bool negative = std::exchange(number.negative, false) || std::signbit(real);
@@ -142,7 +149,7 @@ Rendering renderReal(const Piece& piece, Value value, Arena& arena) {
   }
   std::string text =
       piece.conversion == 'e' ? scientific(number, places) : number.rounded(places, Rounding::HalfUp).plainText();
-  if (piece.conversion == 'f' && places == 0 && piece.has('#')) text += '.';
+  if (places == 0 && piece.has('#')) text.insert(std::min(text.find('e'), text.size()), 1, '.');
   return withSign(piece, negative, grouped(piece, arena.copy(text), arena));
 }
 
@@ -178,8 +185,9 @@ Rendering render(const Piece& piece, Value value, const Zone& zone, Arena& arena
 }
 
 void appendRepeated(char c, size_t count, TextBuilder& out) {
-  if (count == 0) return;
-  std::memset(out.reserve(count), c, count);
+  constexpr size_t kStep = 16;  // a fixed size needs no call
+  char* at = out.reserve(count + kStep);
+  for (size_t done = 0; done < count; done += kStep) std::memset(at + done, c, kStep);
   out.advance(count);
 }
 

@@ -27,7 +27,8 @@ Place placeOfUnit(std::string_view text, size_t unit) {
 
 std::string_view changeUnicodeCase(std::string_view text, LetterCase to, Arena& arena) {
   UErrorCode status = U_ZERO_ERROR;
-  const std::unique_ptr<UCaseMap, decltype(&ucasemap_close)> rules(ucasemap_open("", 0, &status), ucasemap_close);
+  thread_local const std::unique_ptr<UCaseMap, decltype(&ucasemap_close)> rules(ucasemap_open("", 0, &status),
+                                                                                ucasemap_close);
   const size_t room = std::min<size_t>(3 * text.size(), INT32_MAX);  // no character grows more
   char* out = arena.allocate(room);
   const auto change = to == LetterCase::Upper ? ucasemap_utf8ToUpper : ucasemap_utf8ToLower;
@@ -91,7 +92,10 @@ int32_t indexOf(std::string_view text, std::string_view wanted, int32_t from) {
 }
 
 int32_t lastIndexOf(std::string_view text, std::string_view wanted) {
-  const size_t found = text.rfind(wanted);
+  if (wanted.empty()) return utf16Length(text);
+  size_t found = text.rfind(wanted[0]);
+  while (found != text.npos && !sameBytes(text.substr(found, wanted.size()), wanted))
+    found = text.substr(0, found).rfind(wanted[0]);
   return found == text.npos ? -1 : static_cast<int32_t>(utf16Length(text.substr(0, found)));
 }
 

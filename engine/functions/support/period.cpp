@@ -15,17 +15,22 @@ void checkYear(int64_t year) {
 }
 
 // The day of the month is kept where the month has it.
-DateTime addToDate(const DateTime& time, int64_t months, int64_t days) {
-  if (months == 0 && days == 0) return time;
-  const WallTime wall(time);
-  CivilDate date = wall.date();
+int64_t addMonths(int64_t days, int64_t months) {
+  CivilDate date = CivilDate::ofDays(days);
   const int64_t month = date.year * 12 + date.month - 1 + months;
   date.year = floorDivide(month, 12);
   date.month = floorModulo(month, 12) + 1;
   date.day = std::min(date.day, daysInMonth(date.year, date.month));
   checkYear(date.year);
-  checkYear(date.year + days / 365);
-  return {resolveLocalTime((date.days() + days) * kDayMillis + wall.millisOfDay, time.zone), time.zone};
+  return date.days();
+}
+
+void addToDate(DateTime& time, int64_t months, int64_t days) {
+  if (months == 0 && days == 0) return;
+  const WallTime wall(time);
+  days += months == 0 ? wall.days : addMonths(wall.days, months);
+  checkYear(days / 365);
+  time.millis = resolveLocalTime(days * kDayMillis + wall.millisOfDay, time.zone);
 }
 
 int64_t monthsBetween(const WallTime& end, const WallTime& start) {
@@ -70,7 +75,8 @@ Period::Period(std::string_view text) {
 }
 
 DateTime Period::addTo(DateTime time, int sign) const {
-  time = addToDate(addToDate(time, sign * years * 12, 0), sign * months, sign * days);
+  addToDate(time, sign * years * 12, 0);
+  addToDate(time, sign * months, sign * days);
   if (__builtin_add_overflow(time.millis, sign * millis, &time.millis)) failCall("the datetime is out of range");
   return time;
 }

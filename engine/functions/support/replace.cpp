@@ -1,6 +1,9 @@
 #include "engine/functions/support/replace.h"
 
+#include <algorithm>
+
 #include "diagnostics/error.h"
+#include "engine/values/byte_marks.h"
 #include "system/ascii.h"
 
 namespace drover {
@@ -55,8 +58,19 @@ std::optional<std::string_view> replaceAll(std::string_view text, LenientRegex& 
                                            TextBuilder& out) {
   if (!pattern.regex) return {};
   Regex& regex = *pattern.regex;
-  if (!regex.find(text)) return text;
   size_t copied = 0;
+  if (std::ranges::none_of(replacement, [](char c) { return c == '$' || c == '\\'; })) {
+    const auto matches = regex.findAll(text);
+    if (matches.empty()) return text;
+    for (const auto [start, end] : matches) {
+      appendPart(out, {text.data() + copied, start - copied}, text);
+      out.append(replacement);
+      copied = end;
+    }
+    out.append(text.substr(copied));
+    return out.finish();
+  }
+  if (!regex.find(text)) return text;
   do {
     const auto [start, end] = regex.bounds();
     out.append(text.substr(copied, start - copied));

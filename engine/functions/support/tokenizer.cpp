@@ -4,12 +4,17 @@
 #include "engine/values/byte_marks.h"
 
 namespace drover {
+Tokenizer::Tokenizer(std::string_view separators) : separators_(separators) {
+  if (!isAscii(separators)) return;
+  for (const signed char separator : separators) lanes_.push_back(Lane{} + separator);
+}
+
 // A bit for each byte of a separator.
 uint64_t Tokenizer::markSeparators(std::string_view text, size_t block) const {
-  if (isAscii(separators_)) {
+  if (!lanes_.empty()) {
     return markBlock(text, block, [this](Lane bytes) {
       Lane found{};
-      for (const signed char separator : separators_) found |= bytes == separator;
+      for (const Lane separator : lanes_) found |= bytes == separator;
       return found;
     });
   }

@@ -3,14 +3,16 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "engine/values/byte_marks.h"
 #include "engine/values/value.h"
 
 namespace drover {
 
 class Tokenizer {
  public:
-  explicit Tokenizer(std::string_view separators) : separators_(separators) {}  // a set of characters
+  explicit Tokenizer(std::string_view separators);  // a set of characters
 
   std::string_view tokenize(std::string_view text, ValueWriter& out) const;
 
@@ -18,6 +20,7 @@ class Tokenizer {
   uint64_t markSeparators(std::string_view text, size_t block) const;
 
   std::string separators_;
+  std::vector<Lane> lanes_;  // each filled with one separator, if all are ASCII
 };
 
 }  // namespace drover
