@@ -127,7 +127,12 @@ FAMILIES = {
         ("bags", "datafu.pig.bags.CountEach(b.v)"),
         ("bags", "datafu.pig.stats.StreamingMedian(b.v)"),
     ],
-    "python": [("numbers", "py.successor(i)"), ("words", "py.upper(a)"), ("words", "py.pair(a, b)")],
+    "python": [
+        ("numbers", "py.successor(i)"),
+        ("words", "py.upper(a)"),
+        ("words", "py.pair(a, b)"),
+        ("bags", "py.large(b)"),
+    ],
     "java": [("numbers", "Successor(i)"), ("words", "Upper(a)"), ("words", "Pair(a, b)")],
 }
 
@@ -143,6 +148,10 @@ def upper(s):
 @outputSchema("t:(s:chararray, n:int)")
 def pair(a, b):
     return (a, len(b))
+
+@outputSchema("b:{(s:chararray, v:int)}")
+def large(rows):
+    return [row for row in rows if row[1] > 4]
 """
 JAVA = {
     "Successor": ("Integer", "(Integer) in.get(0) + 1"),

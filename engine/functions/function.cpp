@@ -69,7 +69,8 @@ Binding bindEntry(const FunctionTable::Entry& entry, const CallSite& site) {
   Binding binding{.result = fit.result, .parameters = fit.parameters, .arguments = site.arguments};
   try {
     const RowFunction body = best->setup ? best->setup({site, binding}) : best->body;
-    binding.kernel = namingFailures(body.kernel(binding, fit.strict), entry.name);
+    binding.kernel = body.kernel(binding, fit.strict);
+    if (entry.package != kInternalPackage) binding.kernel = namingFailures(binding.kernel, entry.name);
   } catch (const Error& error) {
     throw named(error, Fault::Definition, entry.name);
   }

@@ -76,6 +76,7 @@ class FunctionTable {
 };
 
 constexpr std::string_view kBuiltInPackage = "org.apache.pig.builtin";
+constexpr std::string_view kInternalPackage = "drover";  // for what plans call and scripts do not
 
 const FunctionTable& functionTable();
 

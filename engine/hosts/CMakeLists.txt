@@ -11,6 +11,7 @@ add_custom_command(OUTPUT host.jar libraries.jar DEPENDS ${java_sources} COMMENT
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes
   COMMAND ${Java_JAVAC_EXECUTABLE} ${quick} --release 8 -Xlint:all,-serial,-options -Werror -d classes ${java_sources}
   COMMAND ${zip} ../host.jar --format=zip --mtime=2020-01-01 drover org/apache/pig
-  COMMAND ${zip} ../libraries.jar --format=zip --mtime=2020-01-01 org/apache/commons org/apache/hadoop org/joda)
+  COMMAND ${zip} ../libraries.jar --format=zip --mtime=2020-01-01 org/apache/commons org/apache/hadoop org/apache/log4j
+    org/joda)
 drover_embed(hosts kJavaHost ${CMAKE_CURRENT_BINARY_DIR}/host.jar)
 drover_embed(hosts kJavaLibraries ${CMAKE_CURRENT_BINARY_DIR}/libraries.jar)

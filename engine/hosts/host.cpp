@@ -9,6 +9,20 @@
 
 namespace drover::hosts {
 
+namespace {
+
+// A folder that shows the links, and all else that `original` holds, which stays untouched.
+Path overlay(const Path& original, const std::map<std::string, Path>& links, Path folder) {
+  std::filesystem::create_directory(folder);
+  for (const auto& [name, target] : links) std::filesystem::create_symlink(target, folder / name);
+  for (const Path& entry : std::filesystem::directory_iterator(original)) {
+    if (!links.contains(entry.filename())) std::filesystem::create_symlink(entry, folder / entry.filename());
+  }
+  return folder;
+}
+
+}  // namespace
+
 Host::Host(const HostProgram& program) : name_(program.name) {
   for (const auto& [name, bytes] : program.files) writeFile(folder_.path() / name, bytes);
   int ends[2];
@@ -19,6 +33,7 @@ Host::Host(const HostProgram& program) : name_(program.name) {
   printed_ = File::open(folder_.path() / "printed", O_RDWR | O_CREAT | O_APPEND);
 
   ProcessOptions options = program.command(folder_.path());
+  if (!program.links.empty()) options.directory = overlay(options.directory, program.links, folder_.path() / "work");
   options.descriptors = {{0, theirs.descriptor()}, {1, printed_.descriptor()}, {2, printed_.descriptor()}};
   try {
     process_.emplace(options);
@@ -105,6 +120,12 @@ std::shared_ptr<Host> HostPool::lease(unsigned most) {
   std::shared_ptr<Host> lease(std::make_shared<std::shared_ptr<Host>>(*idlest), idlest->get());
   mine = lease;
   return lease;
+}
+
+std::shared_ptr<HostPool> HostPool::withLinks(std::map<std::string, Path> links) const {
+  HostProgram program = program_;
+  program.links = std::move(links);
+  return std::make_shared<HostPool>(std::move(program));
 }
 
 }  // namespace drover::hosts

@@ -24,6 +24,7 @@ struct HostProgram {
   std::string whenMissing;                                    // how to install it
   std::map<std::string, std::string_view> files;              // to be written into a folder of its own
   std::function<ProcessOptions(const Path& folder)> command;  // it talks over its standard input
+  std::map<std::string, Path> links = {};                     // further names in its working folder
 };
 
 class Host {
@@ -64,6 +65,8 @@ class HostPool {
 
   // The calling thread's process, for as long as the result is held. Beyond `most` processes, threads share them.
   std::shared_ptr<Host> lease(unsigned most);
+
+  std::shared_ptr<HostPool> withLinks(std::map<std::string, Path> links) const;  // of other processes
 
  private:
   HostProgram program_;

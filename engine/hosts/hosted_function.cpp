@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "engine/hosts/pickle.h"
 #include "engine/hosts/results.h"
+#include "engine/storage/locations.h"
 #include "engine/values/schema_text.h"
 
 namespace drover::hosts {
@@ -13,20 +15,13 @@ namespace {
 // A batch of large bags goes in several calls, so that the host need not hold them all.
 constexpr size_t kCallBytes = 4 << 20;
 
-void callBuiltIn(Members question, Message& answer) {
-  Settings settings;
-  const Function& function = *findFunction(question.next().bytes(), settings);
-  settings.zone = Zone::parse(question.next().bytes()).value_or(Zone());
-  CallSite site{.settings = settings};
-  Arena arena;
-  std::vector<Column> columns;
-  for (const Value value : question.next().members()) {
-    const Kind kind = value.isNull() ? Kind::CharArray : value.kind();
-    site.arguments.push_back({.type = kind, .constant = Constant(value)});
-    columns.push_back(Column::repeat(kind, value, 1, arena));
-  }
-  Context context(settings, {});
-  answer.put(bindFunction(function, site)->kernel(context)(columns, 1, arena).value(0));
+// A function that looks for a file depends on it, and on all that a folder holds.
+void locate(std::string_view location, Context& context, Message& answer) {
+  const Path pattern = resolveLocation(location, context.settings);
+  std::vector<std::string> paths;
+  for (const Path& path : expandGlob(pattern)) paths.push_back(path.string());
+  for (const Path& file : visibleFiles(pattern).value_or(std::vector<Path>())) context.noteInput(file);
+  answer.putTexts(paths);
 }
 
 // The values after the verb of `bind` and `open`.
@@ -49,6 +44,7 @@ struct BoundCall {
   Type result;
   std::vector<bool> spread;  // for each argument, or empty if none is
   std::shared_ptr<HostPool> hosts;
+  bool isPython = false;
 };
 
 // One thread's instance of a function. It is opened when the first rows come.
@@ -125,7 +121,10 @@ class Instance {
     Message message("call", scratch_);
     message.putNumber(number_);
     message.putNumber(rows);
-    for (const Column& column : columns) message.putColumn(column.from(start), rows);
+    for (const Column& column : columns) {
+      const bool pickles = call_->isPython && isHeldAsBytes(column.kind) && column.kind != Kind::CharArray;
+      pickles ? putPickledColumn(column.from(start), rows, message) : message.putColumn(column.from(start), rows);
+    }
     Members answer = request(*host_, message, arena);
     try {
       return conform(readColumn(answer, rows, arena), rows, call_->result, context_.settings.zone, arena);
@@ -141,10 +140,25 @@ class Instance {
   Arena scratch_;
 };
 
+// Gives those that the function expects in its working folder, by their names there.
+std::map<std::string, Path> noteNeededFiles(const HostedFunction& hosted, const std::vector<std::string>& files,
+                                            const Settings& settings) {
+  std::map<std::string, Path> links;
+  for (const std::string& file : files) {
+    const size_t mark = hosted.file.empty() ? file.rfind('#') : file.npos;
+    const Path path = resolveLocation(file.substr(0, mark), settings);
+    for (const Path& each : visibleFiles(path).value_or(std::vector<Path>())) hosted.noteFile(each);
+    hosted.noteFile(path);
+    if (mark != file.npos) links.emplace(Path(file.substr(mark + 1)).filename(), path);
+  }
+  return links;
+}
+
 Binding bindHosted(const HostedFunction& hosted, const CallSite& site, Context& context) {
   const bool spread = std::ranges::any_of(site.arguments, &Argument::spread);
-  auto call = std::make_shared<BoundCall>(
-      BoundCall{.subject = hosted.name + " failed", .site = describeSite(hosted, site, spread), .hosts = hosted.hosts});
+  auto call = std::make_shared<BoundCall>(BoundCall{.subject = hosted.name + " failed",
+                                                    .site = describeSite(hosted, site, spread),
+                                                    .isPython = !hosted.file.empty()});
   for (size_t i = 0; spread && i < site.arguments.size(); ++i) call->spread.push_back(site.arguments[i].spread);
 
   Arena arena;
@@ -162,7 +176,8 @@ Binding bindHosted(const HostedFunction& hosted, const CallSite& site, Context& 
         given.kind() == parameter.type.kind() || (isByteArray(given.kind()) && isByteArray(parameter.type.kind()));
     binding.parameters.push_back(same ? given : parameter.type);
   }
-  for (const auto& file : readTexts(answer.next().members())) hosted.noteFile(site.settings.directory / file);
+  const auto links = noteNeededFiles(hosted, readTexts(answer.next().members()), site.settings);
+  call->hosts = links.empty() ? hosted.hosts : hosted.hosts->withLinks(links);
 
   call->result = binding.result.type;
   binding.kernel = [call](Context& running) -> Kernel {
@@ -178,9 +193,9 @@ Binding bindHosted(const HostedFunction& hosted, const CallSite& site, Context& 
 
 Members ask(Host& host, const Message& request, std::string_view subject, Fault fault, Context& context, Arena& arena) {
   return host.request(request, subject, fault, context, arena,
-                      [](std::string_view verb, Members question, Message& answer) {
-                        verb == "schema" ? answer.putFields(parseSchema(question.next().bytes()).fields())
-                                         : callBuiltIn(question, answer);
+                      [&context](std::string_view verb, Members question, Message& answer) {
+                        const auto text = question.next().bytes();
+                        verb == "schema" ? answer.putFields(parseSchema(text).fields()) : locate(text, context, answer);
                       });
 }
 

@@ -68,9 +68,9 @@ Value convert(Value value, const Type& type, const Zone& zone, Arena& arena) {
 }  // namespace
 
 Column conform(const Column& results, size_t rows, const Type& declared, const Zone& zone, Arena& arena) {
-  if (results.kind == declared.kind()) return results;
-  const Column column = Column::uninitialised(declared.kind(), rows, arena);
   const bool flat = !isContainer(declared.kind());
+  if (flat && results.kind == declared.kind()) return results;
+  const Column column = Column::uninitialised(declared.kind(), rows, arena);
   for (size_t row = 0; row < rows; ++row) {
     const Value value = results.value(row);
     column.setValue(row, flat && value.kind() == declared.kind() ? value : convert(value, declared, zone, arena),

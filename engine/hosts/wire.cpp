@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/values/text.h"
+
 namespace drover::hosts {
 namespace {
 
@@ -19,6 +21,41 @@ Type containing(Kind kind, std::vector<Field> contents) {
   if (contents.size() == 1 && contents[0].type.kind() == Kind::Tuple)
     return Type::bag(contents[0].type, contents[0].name);
   return Type::bag(Type::tuple(std::move(contents)));
+}
+
+void readOneByOne(const char* at, const Column& column, size_t rows) {
+  for (size_t row = 0; row < rows; ++row) {
+    const char* start = at;
+    if (column.kind == Kind::Any) {
+      column.nulls[row] = Value::decode(at).isNull();
+      column.texts()[row] = {start, column.nulls[row] ? start : at};
+    } else {
+      column.texts()[row] = start;
+      at += column.texts()[row].size() + 1;
+    }
+  }
+}
+
+void readTuples(size_t width, Members& message, const Column& tuples, size_t rows, Arena& arena) {
+  std::vector<Column> fields(width);
+  for (Column& field : fields) field = readColumn(message, rows, arena);
+  ValueWriter out(arena);
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t i = 0; i < width && !tuples.nulls[row]; ++i) out.put(fields[i].value(row));
+    tuples.texts()[row] = out.finish();
+  }
+}
+
+void readBags(std::string_view sizes, Members& message, const Column& bags, size_t rows, Arena& arena) {
+  const auto sizeOf = [sizes](size_t row) { return loadUnaligned<uint32_t>(sizes.data() + 4 * row); };
+  size_t total = 0;
+  for (size_t row = 0; row < rows; ++row) total += sizeOf(row);
+  const Column tuples = readColumn(message, total, arena);
+  ValueWriter out(arena);
+  for (size_t row = 0, next = 0; row < rows; ++row) {
+    for (const size_t end = next + sizeOf(row); next < end; ++next) out.put(tuples.value(next));
+    bags.texts()[row] = out.finish();
+  }
 }
 
 }  // namespace
@@ -97,20 +134,14 @@ Column readColumn(Members& message, size_t rows, Arena& arena) {
   const auto data = message.next().bytes();
   const Column column = Column::uninitialised(kind, rows, arena);
   if (kind != Kind::Any) std::memcpy(column.nulls, nulls.data(), rows);
-  if (!isHeldAsBytes(kind)) {
+  if (kind == Kind::Tuple) {
+    readTuples(loadUnaligned<uint32_t>(data.data()), message, column, rows, arena);
+  } else if (kind == Kind::Bag) {
+    readBags(data, message, column, rows, arena);
+  } else if (isHeldAsBytes(kind)) {
+    readOneByOne(data.data(), column, rows);
+  } else {
     std::memcpy(column.data, data.data(), data.size());
-    return column;
-  }
-  const char* at = data.data();
-  for (size_t row = 0; row < rows; ++row) {
-    const char* start = at;
-    if (kind == Kind::Any) {
-      column.nulls[row] = Value::decode(at).isNull();
-      column.texts()[row] = {start, column.nulls[row] ? start : at};
-    } else {
-      column.texts()[row] = start;
-      at += column.texts()[row].size() + 1;
-    }
   }
   return column;
 }

@@ -5,18 +5,24 @@
 //
 //   find file                 -> the names of the Python file's functions
 //   find class..              -> the first of these Java classes that exists, or null
-//   bind site                 -> the result's fields, the fields to cast the arguments to or null, (file that it
-//   needs..) open site                 -> a number for this instance call number rows column.. -> a column close number
-//   -> file that it needed..
+//   bind site                 -> the result's fields, the fields to cast the arguments to or null, (needed file..)
+//   open site                 -> a number for this instance
+//   call number rows column.. -> a column
+//   close number              -> needed file..
 //
-//   schema text                        -> fields
-//   builtin function zone (argument..) -> its result
+// A needed file may end in #name, and the function then finds it under that name in its working folder. The questions:
+//
+//   schema text               -> fields
+//   locate location           -> (the local paths that match..)
 //
 // A site is `file name (constructor argument..) fields [property#value..] zone`. Where the number of arguments is not
 // known, its fields are null, and a call has one column with each row's arguments as a tuple.
 //
 // Fields are a tuple of `(name, kind, fields or null)`. A column is `kind nulls data`: a byte for each row, and an
 // array of numbers or of texts that end in NUL; or, with the kind Any, no nulls and one tagged value for each row.
+// Python also gets columns as pickle.h says. It may answer with a column of tuples, whose data is their width and after
+// which a column follows for each field, or of bags, whose data is an int for each size and after which their tuples
+// do.
 #pragma once
 
 #include <span>

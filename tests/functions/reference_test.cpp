@@ -28,7 +28,7 @@ std::string reference() {
                     signatures.empty() ? "Refused: " : "", entry.summary);
   }
   std::string text;
-  for (const std::string_view library : {"org.", "datafu.", "drover"}) {
+  for (const std::string_view library : {"org.", "datafu."}) {
     for (const auto& [package, rows] : packages) {
       if (!package.starts_with(library)) continue;
       text += fmt::format("\n### {}\n", package);

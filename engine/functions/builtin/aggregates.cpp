@@ -146,7 +146,7 @@ void addAggregates(FunctionTable& table) {
             "(name, name, Pearson's correlation) for each pair of columns. `DEFINE` may name them.",
             forEachPair(correlation));
 
-  table.enterPackage("drover");
+  table.enterPackage(std::string(kInternalPackage));
   table.add("StrictDouble", "(value: bytearray) -> double", "Reads a number as `SUM` does: a word fails the job.",
             [](Row& row) { return strictDouble(row.value(0)); });
   table.enterPackage(std::string(kBuiltInPackage));

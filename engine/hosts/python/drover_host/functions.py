@@ -16,7 +16,7 @@ import pig_util
 from drover_host.columns import decode_column, encode_column
 from drover_host.engine import Engine
 from drover_host.failures import CallFailed
-from drover_host.schema import Fields, FieldSchema, Schema, fields_of
+from drover_host.schema import Field, Fields, FieldSchema, Schema, fields_of
 from drover_host.values import ANY, TUPLE, Refusal
 
 _PREDEFINED = {
@@ -36,7 +36,7 @@ _PREDEFINED = {
 @dataclass
 class Call:
     function: Callable[..., Any]
-    result: int  # a kind
+    result: Field
     spread: bool  # the one column holds each row's arguments as a tuple
     ignores_arguments: bool  # as Pig does for a function without parameters
 
@@ -83,11 +83,11 @@ class Functions:
         function = getattr(module, name)
         result = self._result(module, function, arguments)
         number = next(self._numbers)
-        kind = result[0][1] if len(result) == 1 else TUPLE
-        self._calls[number] = Call(function, kind, arguments is None, _has_no_parameters(function))
+        field = result[0] if len(result) == 1 else (None, TUPLE, result)
+        self._calls[number] = Call(function, field, arguments is None, _has_no_parameters(function))
         return (number,)
 
-    def call(self, number: int, rows: int, *parts: Any) -> tuple[Any, ...]:
+    def call(self, number: int, rows: int, *parts: Any) -> list[Any]:
         call = self._calls[number]
         columns = [decode_column(*parts[i : i + 3]) for i in range(0, len(parts), 3)]
         return encode_column(call.result, call.run(rows, columns))

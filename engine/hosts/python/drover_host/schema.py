@@ -6,7 +6,8 @@ from drover_host.values import ANY
 
 # The numbers of Pig's DataType, for each of our kinds.
 _TYPES = [None, 5, 10, 15, 20, 25, 65, 70, 55, None, 30, 110, 120, 100, 50]
-Fields = tuple[tuple[Any, ...], ...]
+Field = tuple[Any, ...]  # its name, its kind, and its own fields or None
+Fields = tuple[Field, ...]
 
 
 class FieldSchema:

@@ -44,16 +44,20 @@ def _zone(name: str) -> tzinfo | None:
     return ZoneInfo(name) if name else timezone.utc
 
 
-def _decode_datetime(data: bytes) -> datetime:
+def decode_decimal(data: bytes) -> Decimal:
+    return Decimal(data.decode())
+
+
+def decode_datetime(data: bytes) -> datetime:
     instant = _EPOCH + (int.from_bytes(data[:8], "big") - 2**63) * _MILLISECOND
     return instant.astimezone(_zone(data[8:].decode()))
 
 
 _ATOMS: dict[int, Callable[[bytes], Any]] = {
     BIGINTEGER: int,
-    BIGDECIMAL: lambda data: Decimal(data.decode()),
+    BIGDECIMAL: decode_decimal,
     BYTES: ByteArray,
-    DATETIME: _decode_datetime,
+    DATETIME: decode_datetime,
 }
 
 

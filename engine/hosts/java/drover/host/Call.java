@@ -67,7 +67,7 @@ final class Call {
       result = new Schema(new FieldSchema(null, DataType.findType(checker.getReturnType())));
     for (List<String> names : Arrays.asList(checker.getShipFiles(), checker.getCacheFiles())) {
       if (names != null)
-        names.forEach(name -> files.append(name.split("#")[0]));
+        names.forEach(name -> files.append(name.contains("#") ? name : name + "#" + name));
     }
   }
 

@@ -7,14 +7,11 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.pig.data.Tuple;
-import org.apache.pig.data.TupleFactory;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.parser.ParserException;
-import org.joda.time.DateTimeZone;
 
 /** The connection to drover, which is this process's standard input. */
 public final class Engine {
@@ -46,9 +43,13 @@ public final class Engine {
     }
   }
 
-  /** One of the engine's built-in functions, with this as the default zone. */
-  public static Object call(DateTimeZone zone, String function, Object... arguments) {
-    return ask("builtin", function, zone.getID(), TupleFactory.getInstance().newTuple(Arrays.asList(arguments)));
+  /** The local files and folders that a location or glob means, after the script's mounts. */
+  public static List<Object> locate(String location) throws IOException {
+    try {
+      return ((Tuple) ask("locate", location)).getAll();
+    } catch (IllegalArgumentException e) {
+      throw new IOException(e.getMessage());
+    }
   }
 
   private static synchronized Object ask(String verb, Object... values) {

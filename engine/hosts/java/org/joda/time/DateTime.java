@@ -5,12 +5,11 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Date;
 import org.joda.time.format.DateTimeFormat;
+import org.joda.time.format.DateTimeFormatter;
+import org.joda.time.format.ISODateTimeFormat;
 
 /** Pig's datetime: a moment, and the zone that it is shown in. */
 public final class DateTime implements ReadableInstant, Serializable {
-  private static final java.time.format.DateTimeFormatter ISO =
-      java.time.format.DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXXXX");
-
   private final ZonedDateTime time;
 
   private DateTime(ZonedDateTime time) {
@@ -64,14 +63,14 @@ public final class DateTime implements ReadableInstant, Serializable {
     return new DateTime(zone);
   }
   public static DateTime parse(String text) {
-    return parse(text, org.joda.time.format.ISODateTimeFormat.dateTimeParser().withOffsetParsed());
+    return parse(text, ISODateTimeFormat.dateTimeParser().withOffsetParsed());
   }
-  public static DateTime parse(String text, org.joda.time.format.DateTimeFormatter format) {
+  public static DateTime parse(String text, DateTimeFormatter format) {
     return format.parseDateTime(text);
   }
 
   private static ZoneId orDefault(DateTimeZone zone) {
-    return (zone == null ? DateTimeZone.getDefault() : zone).id;
+    return (zone == null ? DateTimeZone.getDefault() : zone).toZoneId();
   }
 
   private static long millisOf(Object moment, DateTimeZone zone) {
@@ -86,7 +85,7 @@ public final class DateTime implements ReadableInstant, Serializable {
     if (moment instanceof java.util.Calendar)
       return ((java.util.Calendar) moment).getTimeInMillis();
     if (moment instanceof String)
-      return org.joda.time.format.ISODateTimeFormat.dateTimeParser().withZone(zone).parseMillis((String) moment);
+      return ISODateTimeFormat.dateTimeParser().withZone(zone).parseMillis((String) moment);
     throw new IllegalArgumentException("a " + moment.getClass().getName() + " is not a moment");
   }
 
@@ -234,13 +233,13 @@ public final class DateTime implements ReadableInstant, Serializable {
   public String toString(String pattern) {
     return DateTimeFormat.forPattern(pattern).print(this);
   }
-  public String toString(org.joda.time.format.DateTimeFormatter format) {
+  public String toString(DateTimeFormatter format) {
     return format.print(this);
   }
 
   @Override
   public String toString() {
-    return ISO.format(time);
+    return ISODateTimeFormat.dateTime().print(this);
   }
   @Override
   public boolean equals(Object other) {

@@ -10,7 +10,7 @@ public class DateTimeZone implements Serializable {
   public static final DateTimeZone UTC = new DateTimeZone(ZoneOffset.UTC);
   private static DateTimeZone standard = UTC;
 
-  final ZoneId id;
+  private final ZoneId id;
 
   DateTimeZone(ZoneId id) {
     this.id = id;
@@ -49,6 +49,10 @@ public class DateTimeZone implements Serializable {
   public int getOffset(ReadableInstant instant) {
     return getOffset(instant.getMillis());
   }
+  public ZoneId toZoneId() {
+    return id;
+  }
+
   public TimeZone toTimeZone() {
     return TimeZone.getTimeZone(id);
   }

@@ -5,5 +5,7 @@ import org.apache.pig.data.Tuple;
 
 /** Has the name of a built-in function. */
 public class IntToBool extends EvalFunc<String> {
-  public String exec(Tuple input) { return "from the jar"; }
+  public String exec(Tuple input) {
+    return "from the jar";
+  }
 }

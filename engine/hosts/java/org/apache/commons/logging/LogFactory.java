@@ -7,10 +7,6 @@ public abstract class LogFactory {
   }
 
   public static Log getLog(String owner) {
-    return new Log() {
-      public void warn(Object message, Throwable cause) {
-        System.err.println("warning: " + owner + ": " + message + (cause == null ? "" : ": " + cause));
-      }
-    };
+    return (message, cause) -> drover.host.FunctionLog.show(owner, message, cause);
   }
 }

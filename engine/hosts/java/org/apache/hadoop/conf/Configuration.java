@@ -11,6 +11,10 @@ public class Configuration implements Iterable<Map.Entry<String, String>> {
   public Configuration() {}
   public Configuration(boolean withDefaults) {}
 
+  public Configuration(Configuration other) {
+    values.putAll(other.values);
+  }
+
   public void set(String name, String value) {
     values.put(name, value);
   }

@@ -88,6 +88,22 @@ public class DataType {
     return index < 0 ? UNKNOWN : TYPES[index];
   }
 
+  public static byte[] genAllTypes() {
+    return TYPES.clone();
+  }
+
+  public static Map<Byte, String> genTypeToNameMap() {
+    Map<Byte, String> names = new TreeMap<>();
+    for (byte type : TYPES) names.put(type, findTypeName(type));
+    return names;
+  }
+
+  public static Map<String, Byte> genNameToTypeMap() {
+    Map<String, Byte> types = new TreeMap<>();
+    for (byte type : TYPES) types.put(findTypeName(type), type);
+    return types;
+  }
+
   public static boolean isComplex(byte type) {
     return isSchemaType(type) || type == MAP || type == INTERNALMAP;
   }
@@ -249,6 +265,22 @@ public class DataType {
   }
   public static String toString(Object value, byte type) throws ExecException {
     return toString(value);
+  }
+
+  public static BigInteger toBigInteger(Object value, byte type) throws ExecException {
+    return toBigInteger(value);
+  }
+
+  public static BigDecimal toBigDecimal(Object value, byte type) throws ExecException {
+    return toBigDecimal(value);
+  }
+
+  public static DateTime toDateTime(Object value, byte type) throws ExecException {
+    return toDateTime(value);
+  }
+
+  public static byte[] toBytes(Object value, byte type) throws ExecException {
+    return toBytes(value);
   }
 
   public static boolean equalByteArrays(byte[] a, byte[] b) {
