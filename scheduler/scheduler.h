@@ -24,9 +24,11 @@ struct Request {
   // For a run that no user asked for. It repeats no failure while definition and inputs are the same, and undoes no
   // rollback or drop. A mistake in a script fails that view alone, where it would otherwise be thrown.
   bool unattended = false;
-  Patterns paused;    // these are not run; they and their readers are left `waiting`
-  double settle = 0;  // so are the readers of outside files that changed less than this many seconds ago
+  Patterns paused;              // these are not run; they and their readers are left `waiting`
+  double settle = 0;            // so are the readers of outside files that changed less than this many seconds ago
+  std::vector<Path> unsettled;  // or that hold one of these files, which are still being written
   const std::atomic<bool>* cancelled = nullptr;
+  const std::atomic<bool>* yield = nullptr;  // once true, what runs is finished and nothing more is started
 };
 
 // Called one at a time, from any thread, while the build stands still: be quick. Any may be empty.
@@ -76,7 +78,12 @@ class Scheduler {
 
   // One build runs at a time in a project: this, `rollback`, `adopt` and `drop` wait for their turn.
   Outcome materialize(const Request& request, const BuildEvents& events = {});
-  size_t cancel(const Patterns& patterns);  // in the running build; gives how many partitions that was
+
+  // Stops these in the running build, and gives their number. An unattended run treats that as it does a failure.
+  size_t cancel(const Patterns& patterns);
+
+  // These events hear every later build, besides its own. Call it before the first.
+  void listen(BuildEvents events);
 
   // These give the partitions that they changed.
   std::vector<PartitionStatus> invalidate(const Patterns& patterns);

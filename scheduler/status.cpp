@@ -39,9 +39,24 @@ Json PartitionStatus::json() const {
   return entry;
 }
 
+HistoryEntry HistoryEntry::now(std::string view, std::string key, std::string event, std::string reason) {
+  return {.view = std::move(view),
+          .key = std::move(key),
+          .event = std::move(event),
+          .reason = std::move(reason),
+          .startedAt = nowInMillis()};
+}
+
+std::string summaryOf(const Error& error) {
+  const Diagnostic& first = error.diagnostics().front();
+  const std::string line = first.message.substr(0, first.message.find('\n'));
+  return first.span && error.fault() == Fault::Definition ? fmt::format("{}: {}", first.span.place(), line) : line;
+}
+
 std::string statusJson(const std::vector<PartitionStatus>& partitions) {
   std::string out = R"({"views": [)";
-  for (const auto& partition : partitions) out.append(&partition == partitions.data() ? "\n" : ",\n") += partition.json().text();
+  for (const auto& partition : partitions)
+    out.append(&partition == partitions.data() ? "\n" : ",\n") += partition.json().text();
   return out + "\n]}\n";
 }
 

@@ -9,6 +9,7 @@
 
 namespace drover {
 
+class Error;
 class Json;
 
 enum class Status : uint8_t { Stale, Waiting, Transforming, Retrying, Materialized, Kept, NoData, Blocked, Failed };
@@ -47,6 +48,11 @@ struct HistoryEntry {
   double seconds = 0;
   int64_t rows = -1;
   std::string log;  // only from Scheduler::logs
+
+  static HistoryEntry now(std::string view, std::string key, std::string event, std::string reason = {});
 };
+
+// An error in one line, as a reason.
+std::string summaryOf(const Error& error);
 
 }  // namespace drover

@@ -9,8 +9,7 @@ namespace drover {
 void members(HiveType& t, auto& visit) { visit(t.kind, t.precision, t.scale, t.children, t.names); }
 void members(TableField& f, auto& visit) { visit(f.name, f.type, f.isVolatile); }
 void members(TableFormat& f, auto& visit) {
-  visit(f.kind, f.delimiter, f.header, f.nullAs, f.collectionDelimiter, f.mapKeyDelimiter, f.decimalMark, f.dateFormat,
-        f.timestampFormat);
+  visit(f.kind, f.delimiter, f.header, f.nullAs, f.collectionDelimiter, f.mapKeyDelimiter);
 }
 void members(TableLayout& l, auto& visit) { visit(l.fields, l.format); }
 

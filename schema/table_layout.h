@@ -28,9 +28,6 @@ struct TableFormat {
   std::optional<std::string> nullAs;
   std::optional<std::string> collectionDelimiter;
   std::optional<std::string> mapKeyDelimiter;
-  std::optional<std::string> decimalMark;
-  std::optional<std::string> dateFormat;
-  std::optional<std::string> timestampFormat;
 
   bool operator==(const TableFormat&) const = default;
 };

@@ -14,8 +14,6 @@ inline bool isWithin(const Path& path, const Path& folder) {
   return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/' || outer == "/");
 }
 
-inline bool overlap(const Path& a, const Path& b) { return isWithin(a, b) || isWithin(b, a); }
-
 // Without `.`, `..` and a slash at the end.
 inline Path normalPath(const Path& path) {
   Path normal = path.lexically_normal();

@@ -25,9 +25,9 @@ class CopyTransformer : public Transformer {
     JobReport report{{setup.outputs.size(), OutputReport()}};
     std::set<Path> seen, names;
     for (const auto& location : script.locations) {
-      // A dependency without rows may have no files.
-      if (location.ends_with("/*") && expandGlob(resolveLocation(location, setup.settings)).empty()) continue;
-      for (auto& file : listInputFiles(location, setup.settings)) {
+      // A dependency may be one file, or have no files at all.
+      const bool whole = location.ends_with("/*") && !visibleFiles(resolveLocation(location, setup.settings));
+      for (auto& file : listInputFiles(whole ? location.substr(0, location.size() - 2) : location, setup.settings)) {
         if (!seen.insert(file).second) continue;
         names.insert(file.filename());
         report.filesRead.push_back(std::move(file));

@@ -23,12 +23,13 @@ bool hasWord(std::string_view text, std::string_view word) {
 
 // Another script may read any variable without the command's naming it.
 bool mayReadAnyVariable(std::string_view command) {
-  constexpr std::string_view kWords[] = {"sh", "bash", "py",   "pl",  "rb",       "js",   "R",
-                                         "jar", "awk", "source", "env", "printenv", "make", "eval"};
+  constexpr std::string_view kWords[] = {"sh",  "bash", "py",     "pl",  "rb",       "js",   "R",
+                                         "jar", "awk",  "source", "env", "printenv", "make", "eval"};
   const auto isCalled = [&](std::string_view word) {
     return hasWord(command, word) && (word != "awk" || command.contains(".awk"));
   };
-  return command.contains("./") || command.contains("bin/") || command.contains("${!") || std::ranges::any_of(kWords, isCalled);
+  return command.contains("./") || command.contains("bin/") || command.contains("${!") ||
+         std::ranges::any_of(kWords, isCalled);
 }
 
 // Without comments, blank lines and indentation, as long as it is plain where quotes end. From a here-document or a
@@ -40,7 +41,8 @@ std::string withoutComments(std::string_view command) {
     const char c = command[i];
     const auto rest = command.substr(i);
     const bool nests = c == '`' || rest.starts_with("$(") || rest.starts_with("$'");
-    if (quote != '\'' && (rest.starts_with("<<") || (nests && (quote || !rest.starts_with("$("))))) return out.append(rest);
+    if (quote != '\'' && (rest.starts_with("<<") || (nests && (quote || !rest.starts_with("$(")))))
+      return out.append(rest);
     if (quote != '\'' && (c == '\\' || rest.starts_with("${"))) {
       const auto whole = rest.substr(0, c == '\\' ? 2 : rest.find('}'));
       if (c == '$' && whole.find_first_of("'\"{\\", 2) != whole.npos) return out.append(rest);
@@ -82,7 +84,8 @@ class ShellTransformer : public Transformer {
 
   JobReport run(const BoundScript& script, const JobSetup& setup) override {
     ProcessOptions options{{"bash", "-euo", "pipefail", "-c", script.source->text, script.source->name},
-                           setup.settings.directory, script.values};
+                           setup.settings.directory,
+                           script.values};
     options.environment.insert(script.parameters.begin(), script.parameters.end());
     options.environment["OUTPUT"] = setup.outputs.front().folder;
     for (const auto& [name, value] : options.environment) {

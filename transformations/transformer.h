@@ -21,7 +21,7 @@ struct BoundScript {
   // Every `${..}` of the script that means something to us is here. A shell command's environment is `values`.
   std::map<std::string, std::string> parameters;  // vars and `configureWith`: spliced as text
   std::map<std::string, std::string> values;      // a partition's values, paths and secrets: they stay values
-  std::vector<std::string> numbers;  // the names of the values that are ints
+  std::vector<std::string> numbers;               // the names of the values that are ints
 
   std::vector<std::string> locations;  // what a copy reads
 };

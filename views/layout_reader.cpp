@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "diagnostics/located.h"
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
 #include "views/view_reader.h"
@@ -19,7 +20,7 @@ TableField readField(const Yaml& entry) {
     field.isVolatile = entry["volatile"] && entry["volatile"].boolean();
   }
   const Yaml type = entry.isMap() ? entry.required("type") : entry;
-  field.type = locatingAt(type.span(), [&] { return HiveType::parse(type.text()); });
+  field.type = locatedAt(type.span(), [&] { return HiveType::parse(type.text()); });
   return field;
 }
 
@@ -50,8 +51,7 @@ TableFormat readFormat(const Yaml& yaml) {
   }
   if (!yaml.isMap()) return format;
 
-  yaml.allowKeys({"format", "delimiter", "header", "nullAs", "collectionDelimiter", "mapKeyDelimiter", "decimalMark",
-                  "dateFormat", "timestampFormat"});
+  yaml.allowKeys({"format", "delimiter", "header", "nullAs", "collectionDelimiter", "mapKeyDelimiter"});
   for (const Yaml& entry : yaml.entries()) {
     const std::string& key = entry.key();
     if (key == "header") format.header = entry.boolean();
@@ -59,9 +59,6 @@ TableFormat readFormat(const Yaml& yaml) {
     if (key == "collectionDelimiter") format.collectionDelimiter = readDelimiter(entry);
     if (key == "mapKeyDelimiter") format.mapKeyDelimiter = readDelimiter(entry);
     if (key == "nullAs") format.nullAs = entry.text();
-    if (key == "decimalMark") format.decimalMark = entry.text();
-    if (key == "dateFormat") format.dateFormat = entry.text();
-    if (key == "timestampFormat") format.timestampFormat = entry.text();
   }
   return format;
 }

@@ -16,7 +16,9 @@ namespace {
 constexpr Ordinal kOpenStart = std::numeric_limits<Ordinal>::min(), kOpenEnd = std::numeric_limits<Ordinal>::max();
 
 Error tooManyPartitions() {
-  return {Fault::Definition, fmt::format("that makes more than {} partitions", kMaxPartitions), {},
+  return {Fault::Definition,
+          fmt::format("that makes more than {} partitions", kMaxPartitions),
+          {},
           "narrow the range, or use a longer period"};
 }
 
@@ -56,9 +58,9 @@ Selection parseSelection(const View& view, const NamedViews& named, const Calend
   for (size_t i = 0; i < named.valueParts.size(); ++i) {
     if (named.valueParts[i] == "*") continue;
     if (i >= view.parameters.size()) {
-      throw Error(Fault::Definition, fmt::format("{} has {} parameter{}, so '{}' is one value too many", view.name,
-                                                 view.parameters.size(), view.parameters.size() == 1 ? "" : "s",
-                                                 named.valueParts[i]));
+      throw Error(Fault::Definition,
+                  fmt::format("{} has {} parameter{}, so '{}' is one value too many", view.name, view.parameters.size(),
+                              view.parameters.size() == 1 ? "" : "s", named.valueParts[i]));
     }
     const Parameter& parameter = view.parameters[i];
     ValueSet& set = selection.parts[i];
@@ -76,7 +78,9 @@ bool matchesName(std::string_view part, std::string_view name) {
 
 // Views are sorted, so those of a package stand together.
 std::span<const View> viewsOfPackage(const Project& project, std::string_view package) {
-  const auto from = [&](char next) { return std::ranges::lower_bound(project.views, std::string(package) + next, {}, &View::name); };
+  const auto from = [&](char next) {
+    return std::ranges::lower_bound(project.views, std::string(package) + next, {}, &View::name);
+  };
   return {from('/'), from('/' + 1)};
 }
 
@@ -128,7 +132,8 @@ bool ValueSet::contains(ParameterType type, std::string_view value) const {
 }
 
 bool ValueSet::isFinite() const {
-  return !all && std::ranges::none_of(ranges, [](const auto& r) { return r.first == kOpenStart || r.last == kOpenEnd; });
+  return !all &&
+         std::ranges::none_of(ranges, [](const auto& r) { return r.first == kOpenStart || r.last == kOpenEnd; });
 }
 
 Values ValueSet::list(ParameterType type) const {
@@ -178,17 +183,20 @@ NamedViews viewsNamedBy(const Project& project, std::string_view pattern) {
   if (const View* view = project.findView(fullName)) return result({view}, true, 2);
 
   std::vector<const View*> views;
-  for (const auto& view : package.find_first_of("*,") == package.npos ? viewsOfPackage(project, package) : project.views) {
+  for (const auto& view :
+       package.find_first_of("*,") == package.npos ? viewsOfPackage(project, package) : project.views) {
     const std::string_view full = view.name;
     const size_t slash = full.find('/');
-    if (matchesName(package, full.substr(0, slash)) && matchesName(name, full.substr(slash + 1))) views.push_back(&view);
+    if (matchesName(package, full.substr(0, slash)) && matchesName(name, full.substr(slash + 1)))
+      views.push_back(&view);
   }
   if (const View* table = project.findTable(package); table && views.empty()) return result({table}, true, 1);
   if (views.empty() && package != "*") noSuchView(project, parts.size() > 1 ? fullName : package);
   if (views.empty() && name != "*") noSuchView(project, fullName);
   for (const auto choice : splitPattern(name, ",")) {
     const auto isIt = [&](const View* view) { return view->name.ends_with(fmt::format("/{}", choice)); };
-    if (!choice.contains('*') && std::ranges::none_of(views, isIt)) noSuchView(project, fmt::format("{}/{}", package, choice));
+    if (!choice.contains('*') && std::ranges::none_of(views, isIt))
+      noSuchView(project, fmt::format("{}/{}", package, choice));
   }
   return result(std::move(views), !name.contains('*'), 2);
 }
@@ -251,7 +259,8 @@ Dependency::Target implicitTarget(const View& reader, const View& table) {
   for (size_t i = 0; i < table.parameters.size(); ++i) {
     auto& terms = target.parts.emplace_back();
     const std::string& name = table.parameters[i].name;
-    const auto level = std::ranges::find_if(reader.levels, [&](const Level& ours) { return equalsIgnoringCase(ours.field.name, name); });
+    const auto level = std::ranges::find_if(
+        reader.levels, [&](const Level& ours) { return equalsIgnoringCase(ours.field.name, name); });
     if (i == theirTime && ourTime && !timeIsNamed && find(reader, name) == reader.parameters.end()) {
       const Piece time{.kind = Piece::Kind::Parameter, .parameter = *ourTime, .type = reader.parameters[*ourTime].type};
       terms.push_back({Template{{time}}});

@@ -48,9 +48,11 @@ void checkName(const std::vector<ViewFile>& files, size_t index) {
     throw Error(Fault::Definition, message, Span{makeSource(file.path, "")}, std::move(hint));
   };
   if (std::ranges::count(file.name, '/') > 1) {
-    fail("this file lies too deep to be a view", "a view is views/PACKAGE/NAME.yaml; folders that start with _ are skipped");
+    fail("this file lies too deep to be a view",
+         "a view is views/PACKAGE/NAME.yaml; folders that start with _ are skipped");
   }
-  if (!std::ranges::all_of(file.name, [](char c) { return isWordCharacter(c) || c == '/' || c == '-' || (c & 0x80); })) {
+  if (!std::ranges::all_of(file.name,
+                           [](char c) { return isWordCharacter(c) || c == '/' || c == '-' || (c & 0x80); })) {
     fail(fmt::format("'{}' cannot be a view's name", file.name), "use letters, digits, _ and -");
   }
   if (index > 0 && files[index - 1].name == file.name) {
@@ -111,6 +113,14 @@ std::string Project::shortPath(const Path& path) const {
 std::string Project::mask(std::string text) const {
   for (const auto& secret : secrets) text = replaceAll(text, secret, "***");
   return text;
+}
+
+std::vector<Diagnostic> Project::mask(std::vector<Diagnostic> diagnostics) const {
+  for (auto& each : diagnostics) {
+    each.message = mask(std::move(each.message));
+    each.hint = mask(std::move(each.hint));
+  }
+  return diagnostics;
 }
 
 std::optional<Path> findProjectRoot(const Path& directory) {

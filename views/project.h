@@ -53,6 +53,7 @@ struct Project {
   Path folderOf(const View& view) const { return settings.warehouse / view.name; }
   std::string shortPath(const Path& path) const;  // from the root, if it lies inside
   std::string mask(std::string text) const;       // hides secrets
+  std::vector<Diagnostic> mask(std::vector<Diagnostic> diagnostics) const;
 };
 
 // The nearest folder at or above `directory` that has a drover.yaml.

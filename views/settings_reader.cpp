@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "diagnostics/located.h"
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
 #include "system/paths.h"
@@ -14,7 +15,7 @@ namespace {
 // Fills in `env.*` and earlier vars. Secrets stay as they are written.
 std::string expand(const Yaml& yaml, const Vars& vars) {
   if (!yaml && !yaml.key().empty() && yaml.span().offset == yaml.keySpan().offset) return {};
-  const Template value = locatingAt(yaml.span(), [&] { return Template::parse(yaml.text(), View(), vars); });
+  const Template value = locatedAt(yaml.span(), [&] { return Template::parse(yaml.text(), View(), vars); });
   return value.render([&](const Piece& piece) {
     if (piece.kind != Piece::Kind::Secret) yaml.fail("only vars, env.NAME and secret.NAME can stand in ${..} here");
     return fmt::format("${{secret.{}}}", piece.text);
@@ -39,7 +40,8 @@ Yaml chooseEnvironment(const Yaml& environments, const std::string& name) {
   for (const Yaml& entry : environments.entries()) {
     entry.allowKeys({"vars", "timezone", "warehouse", "engine", "jobs", "memory", "retries", "retryDelay",
                      "keepVersions", "keepLogs", "mounts", "notify"});
-    if (entry.key().empty() || !std::ranges::all_of(entry.key(), [](char c) { return isWordCharacter(c) || c == '-'; })) {
+    if (entry.key().empty() ||
+        !std::ranges::all_of(entry.key(), [](char c) { return isWordCharacter(c) || c == '-'; })) {
       throw Error(Fault::Definition, "an environment's name has only letters, digits, _ and -", entry.keySpan());
     }
     known.push_back(entry.key());
@@ -64,7 +66,8 @@ Path readWarehouse(const Yaml& yaml, const Path& root, const Vars& vars) {
 
 ProjectSettings readSettings(const ProjectOptions& options) {
   ProjectSettings settings;
-  settings.file = std::make_shared<const YamlFile>(YamlFile::parse("drover.yaml", readFile(options.root / "drover.yaml")));
+  settings.file =
+      std::make_shared<const YamlFile>(YamlFile::parse("drover.yaml", readFile(options.root / "drover.yaml")));
   const Yaml shared(*settings.file);
   shared.allowKeys({"vars", "timezone", "warehouse", "engine", "jobs", "memory", "retries", "retryDelay",
                     "keepVersions", "keepLogs", "mounts", "notify", "environments"});

@@ -75,9 +75,9 @@ struct Transformation {
   enum class Kind : uint8_t { Pig, Sql, Shell, Copy };
 
   Kind kind = Kind::Pig;
-  std::shared_ptr<const SourceText> script;                  // for a copy, its globs, one a line
-  Path scriptFile;                                           // absolute; empty if the script stands in the YAML
-  std::vector<std::pair<std::string, Template>> settings;    // `configureWith`; a shell command's `env`
+  std::shared_ptr<const SourceText> script;                // for a copy, its globs, one a line
+  Path scriptFile;                                         // absolute; empty if the script stands in the YAML
+  std::vector<std::pair<std::string, Template>> settings;  // `configureWith`; a shell command's `env`
   References references;
   std::vector<Located> dirsToDelete;
   std::vector<Located> from;
@@ -116,8 +116,9 @@ struct View {
   std::string engine;  // empty: the project's
 
   bool isSource() const { return !transformation && !producer; }  // its data is delivered, imported or inserted
-  Yaml yaml() const { return Yaml(*file); }                       // for `exports` and `tests`
-  std::optional<size_t> shortestPeriod() const;                   // which of its parameters says when
+  const View& writer() const { return producer ? *producer : *this; }
+  Yaml yaml() const { return Yaml(*file); }      // for `exports` and `tests`
+  std::optional<size_t> shortestPeriod() const;  // which of its parameters says when
 };
 
 }  // namespace drover

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "diagnostics/located.h"
 #include "system/ascii.h"
 #include "views/partition.h"
 #include "views/pattern.h"
@@ -14,7 +15,9 @@ namespace drover {
 namespace {
 
 DependencyTerm readTerm(std::string_view text, const View& reader, const Parameter& parameter, const Project& project) {
-  const auto parse = [&](std::string_view part) { return Template::parse(trimmed(part), reader, project.settings.vars); };
+  const auto parse = [&](std::string_view part) {
+    return Template::parse(trimmed(part), reader, project.settings.vars);
+  };
   if (parameter.type == ParameterType::String) {
     DependencyTerm term{parse(text)};
     for (auto& piece : term.first.pieces) {
@@ -43,9 +46,9 @@ void linkDependency(Dependency& dependency, const View& reader, const Project& p
   for (const View* view : named.views) {
     if (view->broken || (!named.byName && (view == &reader || view->producer == &reader))) continue;
     if (named.valueParts.size() > view->parameters.size()) {
-      throw Error(Fault::Definition, fmt::format("{} has {} parameter{}, but this pattern gives {}", view->name,
-                                                 view->parameters.size(), view->parameters.size() == 1 ? "" : "s",
-                                                 named.valueParts.size()));
+      throw Error(Fault::Definition,
+                  fmt::format("{} has {} parameter{}, but this pattern gives {}", view->name, view->parameters.size(),
+                              view->parameters.size() == 1 ? "" : "s", named.valueParts.size()));
     }
     auto& target = dependency.targets.emplace_back(view);
     target.parts.resize(view->parameters.size());
@@ -79,7 +82,8 @@ void linkOutput(FurtherOutput& output, const View& producer, Project& project) {
 void linkTable(const View& view, Project& project) {
   const auto [known, added] = project.tables.emplace(lowerCase(view.table), &view);
   if (added) return;
-  throw Error(Fault::Definition, fmt::format("{} and {} are both the table {}", known->second->name, view.name, view.table),
+  throw Error(Fault::Definition,
+              fmt::format("{} and {} are both the table {}", known->second->name, view.name, view.table),
               view.yaml()["table"].span(), "give one of them another `table`; letter case does not count");
 }
 
@@ -94,7 +98,8 @@ Step stepOf(const Dependency::Target& target, const View& reader) {
         const int64_t shift = piece.shift + piece.edgeShift;
         if (shift == 0) continue;
         for (const Parameter* parameter : {&target.view->parameters[i], &reader.parameters[piece.parameter]}) {
-          if (!(shift < 0 ? parameter->from : parameter->to).empty() || !parameter->values.empty()) return Step::Bounded;
+          if (!(shift < 0 ? parameter->from : parameter->to).empty() || !parameter->values.empty())
+            return Step::Bounded;
         }
         step = Step::Endless;
       }
@@ -132,8 +137,10 @@ Error cycleError(std::span<const Visit> cycle) {
   names.push_back(names.front());
   const bool endless = std::ranges::any_of(cycle, [](const Visit& v) { return v.links.back().step == Step::Endless; });
   return {Fault::Definition,
-          fmt::format("{}: {}", endless ? "this chain of partitions never ends" : "dependency cycle", fmt::join(names, " -> ")),
-          *cycle.back().links.back().span, endless ? "give the parameter a `from`: earlier partitions load as empty" : ""};
+          fmt::format("{}: {}", endless ? "this chain of partitions never ends" : "dependency cycle",
+                      fmt::join(names, " -> ")),
+          *cycle.back().links.back().span,
+          endless ? "give the parameter a `from`: earlier partitions load as empty" : ""};
 }
 
 void findCycles(Project& project) {
@@ -159,7 +166,8 @@ void findCycles(Project& project) {
         continue;
       }
       if (marks[next.index] == Mark::Open && !visit.view->broken) {
-        addProblem(project, project.views[visit.view->index], cycleError({std::ranges::find(path, &next, &Visit::view), path.end()}));
+        addProblem(project, project.views[visit.view->index],
+                   cycleError({std::ranges::find(path, &next, &Visit::view), path.end()}));
       }
       visit.links.pop_back();
     }
@@ -186,7 +194,7 @@ void linkViews(Project& project) {
   forEachView([&](View& view) { linkTable(view, project); });
   forEachView([&](View& view) {
     if (view.broken) return;
-    for (auto& output : view.outputs) locatingAt(output.span, [&] { linkOutput(output, view, project); });
+    for (auto& output : view.outputs) locatedAt(output.span, [&] { linkOutput(output, view, project); });
   });
   forEachView([&](View& view) {
     if (view.broken) return;
@@ -194,7 +202,7 @@ void linkViews(Project& project) {
       throw Error(Fault::Definition, "checks run on what a transformation writes, and this view has none",
                   view.checks[0].span, "check delivered data in a view that copies it");
     }
-    for (auto& each : view.dependencies) locatingAt(each.span, [&] { linkDependency(each, view, project); });
+    for (auto& each : view.dependencies) locatedAt(each.span, [&] { linkDependency(each, view, project); });
   });
   findCycles(project);
 }

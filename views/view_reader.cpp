@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diagnostics/located.h"
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
 #include "system/file_stamp.h"
@@ -49,10 +50,10 @@ class ViewReader {
   ViewReader(View& view, const Project& project) : view_(view), project_(project), yaml_(view.yaml()) {}
 
   void read() {
-    yaml_.allowKeys({"description", "parameters", "fields",  "storedAs", "location", "readyWhen", "dependsOn", "pig",
-                     "sql",         "shell",      "copy",    "outputs",  "inputs",   "checks",    "version",
-                     "materializeOnce", "rebuildFrom", "due", "table",   "retries",  "timeout",   "engine",
-                     "exports",     "tests"});
+    yaml_.allowKeys({"description", "parameters", "fields",  "storedAs",        "location",    "readyWhen",
+                     "dependsOn",   "pig",        "sql",     "shell",           "copy",        "outputs",
+                     "inputs",      "checks",     "version", "materializeOnce", "rebuildFrom", "due",
+                     "table",       "retries",    "timeout", "engine",          "exports",     "tests"});
     if (yaml_["description"]) view_.description = yaml_["description"].text();
     if (yaml_["table"]) readTable(yaml_["table"]);
     view_.layout = readLayout(yaml_["fields"], yaml_["storedAs"]);
@@ -74,7 +75,7 @@ class ViewReader {
 
  private:
   Template parse(const Yaml& yaml) const {
-    return locatingAt(yaml.span(), [&] { return Template::parse(yaml.text(), view_, project_.settings.vars); });
+    return locatedAt(yaml.span(), [&] { return Template::parse(yaml.text(), view_, project_.settings.vars); });
   }
 
   Template plain(const Yaml& yaml) const {
@@ -93,7 +94,8 @@ class ViewReader {
   void claimName(const Yaml& entry) {
     requireIdentifier(entry);
     if (std::ranges::contains(names_, entry.key())) {
-      throw Error(Fault::Definition, fmt::format("the name '{}' is used twice in this view", entry.key()), entry.keySpan());
+      throw Error(Fault::Definition, fmt::format("the name '{}' is used twice in this view", entry.key()),
+                  entry.keySpan());
     }
     names_.push_back(entry.key());
   }
@@ -156,7 +158,8 @@ class ViewReader {
           if (entry.isMap()) entry.allowKeys({"type", "from", "to", "values", "value", "description"});
           const ParameterType type = view_.parameters.emplace_back(readParameter(entry)).type;
           level.field.type = columnType(type);
-          level.value.pieces = {{.kind = Piece::Kind::Parameter, .parameter = view_.parameters.size() - 1, .type = type}};
+          level.value.pieces = {
+              {.kind = Piece::Kind::Parameter, .parameter = view_.parameters.size() - 1, .type = type}};
         }
         if (entry.isMap() && entry["description"]) level.field.description = entry["description"].text();
         view_.levels.push_back(std::move(level));
@@ -214,20 +217,6 @@ class ViewReader {
     }
   }
 
-  // Others may be the script's own parameters, or stand in a comment: its engine reports those that stay undefined.
-  References referencesOf(std::string_view script) const {
- References references;
-    for (const auto reference : referencesIn(script)) {
-      if (std::ranges::contains(references | std::views::keys, reference)) continue;
-      try {
-        references.emplace_back(reference, Template::parseReference(reference, view_, project_.settings.vars));
-      } catch (const Error&) {
-        continue;
-      }
-    }
-    return references;
-  }
-
   void readCopy(const Yaml& yaml, Transformation& transformation) const {
     if (yaml.isMap()) yaml.allowKeys({"from"});
     std::string lines;
@@ -267,10 +256,12 @@ class ViewReader {
       for (const Yaml& entry : yaml[kind == Kind::Shell ? "env" : "configureWith"].entries()) {
         transformation.settings.emplace_back(entry.key(), parse(entry));
       }
-      for (const Yaml& item : yaml["dirsToDelete"].items()) transformation.dirsToDelete.push_back({parse(item), item.span()});
+      for (const Yaml& item : yaml["dirsToDelete"].items())
+        transformation.dirsToDelete.push_back({parse(item), item.span()});
     }
     readScript(yaml, kind == Kind::Pig ? "latin" : kind == Kind::Sql ? "query" : "command", transformation);
-    if (kind != Kind::Shell) transformation.references = referencesOf(transformation.script->text);
+    if (kind != Kind::Shell)
+      transformation.references = referencesOf(transformation.script->text, view_, project_.settings.vars);
   }
 
   void readLocation() {
@@ -297,7 +288,7 @@ class ViewReader {
     } else if (entry.key() == "sql") {
       check.kind = Check::Kind::Sql;
       check.query = entry.embeddedSource();
- check.references = referencesOf(check.query->text);
+      check.references = referencesOf(check.query->text, view_, project_.settings.vars);
     } else {
       check.kind = entry.key() == "unique" ? Check::Kind::Unique : Check::Kind::NotNull;
       for (const Yaml& column : entry.items()) check.columns.push_back(readColumn(column));
@@ -325,7 +316,8 @@ class ViewReader {
     if (yaml_["engine"]) view_.engine = readEngineName(yaml_["engine"]);
     const auto period = view_.shortestPeriod();
     for (const auto* key : {"rebuildFrom", "due"}) {
-      if (yaml_[key] && !period) yaml_[key].fail(fmt::format("`{}` needs a parameter of type hour, date or month", key));
+      if (yaml_[key] && !period)
+        yaml_[key].fail(fmt::format("`{}` needs a parameter of type hour, date or month", key));
     }
     if (yaml_["rebuildFrom"]) view_.rebuildFrom = readBound(yaml_["rebuildFrom"], view_.parameters[*period].type);
     if (yaml_["due"]) view_.due = yaml_["due"].seconds();
@@ -340,6 +332,19 @@ class ViewReader {
 }  // namespace
 
 void readView(View& view, const Project& project) { ViewReader(view, project).read(); }
+
+References referencesOf(std::string_view script, const View& view, const Vars& vars) {
+  References references;
+  for (const auto reference : referencesIn(script)) {
+    if (std::ranges::contains(references | std::views::keys, reference)) continue;
+    try {
+      references.emplace_back(reference, Template::parseReference(reference, view, vars));
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return references;
+}
 
 std::string readEngineName(const Yaml& yaml) {
   if (yaml.text() != "local" && yaml.text() != "spark") {

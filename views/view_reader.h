@@ -8,16 +8,10 @@ namespace drover {
 // Fills `view`, which has its name and file. Throws for a mistake.
 void readView(View& view, const Project& project);
 
-std::string readEngineName(const Yaml& yaml);
+// The `${..}` that mean something to us. Others may be the script's own parameters, or stand in a comment: its engine
+// reports those that stay undefined.
+References referencesOf(std::string_view script, const View& view, const Vars& vars);
 
-// Runs `read`, and points the errors that have no place at `span`.
-auto locatingAt(const Span& span, const auto& read) {
-  try {
-    return read();
-  } catch (Error& error) {
-    error.locate(span);
-    throw;
-  }
-}
+std::string readEngineName(const Yaml& yaml);
 
 }  // namespace drover

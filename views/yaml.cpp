@@ -214,7 +214,7 @@ void Yaml::allowKeys(std::initializer_list<std::string_view> keys) const {
   for (const Yaml& entry : entries()) {
     if (std::ranges::contains(keys, entry.key())) continue;
     std::string hint = didYouMean(entry.key(), {keys.begin(), keys.end()});
-    if (hint.empty()) hint = fmt::format("the keys here are {}", fmt::join(keys, ", "));
+    if (hint.empty()) hint = fmt::format("the keys here are {}", fmt::join(keys.begin(), keys.end(), ", "));
     throw Error(Fault::Definition, fmt::format("unknown key '{}'", entry.key()), entry.keySpan(), hint);
   }
 }

@@ -45,7 +45,8 @@ std::shared_ptr<const YamlFile> YamlCache::load(const std::string& name) {
     Bits64 stamp;
     YamlNode root;
     Unpacker{known->second.packed}(source.name, stamp, source.text, root);
-    auto file = std::make_shared<const YamlFile>(std::make_shared<const SourceText>(std::move(source)), std::move(root));
+    auto file =
+        std::make_shared<const YamlFile>(std::make_shared<const SourceText>(std::move(source)), std::move(root));
     const std::scoped_lock lock(mutex_);
     reused_.push_back(known->second.packed);
     return file;

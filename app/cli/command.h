@@ -11,6 +11,8 @@
 
 namespace drover {
 
+inline constexpr int kFailed = 1, kBadUsage = 2;  // exit statuses
+
 struct Option {
   std::string names;  // "-j,--jobs"; the last is its key in Arguments. Without dashes: the positional words.
   std::string value;  // its value's name in the help; empty for a flag
@@ -28,6 +30,7 @@ struct Arguments {
   bool has(std::string_view key) const { return given.contains(key); }
   std::vector<std::string> all(std::string_view key) const;
   std::optional<std::string> get(std::string_view key) const;
+  std::optional<size_t> count(std::string_view key, size_t least, size_t most) const;  // throws for another value
 };
 
 struct Command {

@@ -10,8 +10,6 @@
 namespace drover {
 namespace {
 
-constexpr int kFailed = 1, kBadUsage = 2;
-
 std::string keyOf(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
 
 void declare(CLI::App& app, const Option& option) {
@@ -93,6 +91,16 @@ std::vector<std::string> Arguments::all(std::string_view key) const {
 std::optional<std::string> Arguments::get(std::string_view key) const {
   const auto found = given.find(key);
   return found == given.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+std::optional<size_t> Arguments::count(std::string_view key, size_t least, size_t most) const {
+  const auto text = get(key);
+  if (!text) return std::nullopt;
+  size_t value = 0;
+  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), value);
+  if (error == std::errc() && end == text->data() + text->size() && value >= least && value <= most) return value;
+  const std::string range = most == SIZE_MAX ? "" : fmt::format(" from {} to {}", least, most);
+  throw Error(Fault::Definition, fmt::format("{} takes a whole number{}, not '{}'", key, range, *text));
 }
 
 int exitStatusOf(const std::function<int()>& work, const std::function<void(std::string_view)>& complain) {

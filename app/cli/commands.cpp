@@ -1,11 +1,16 @@
 // The list of commands, in the order of `drover --help`. Each lives in a file of its own.
 #include "app/cli/command.h"
 #include "app/cli/pig.h"
+#include "app/cli/project/commands.h"
 
 namespace drover {
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
+  commands.push_back(initCommand());
+  for (auto& command : projectCommands()) commands.push_back(standalone(std::move(command)));
+  commands.push_back(checkCommand());
+  commands.push_back(workerCommand());
   commands.push_back(pigCommand());
   commands.push_back(sparkTaskCommand());
   return commands;

@@ -6,8 +6,7 @@
 
 #include "engine/hosts/user_functions.h"
 #include "engine/storage/storage.h"
-#include "engine/tables/job.h"
-#include "schema/packing.h"
+#include "engine/tables/packing.h"
 #include "system/packing.h"
 
 namespace drover {
@@ -16,11 +15,6 @@ template <class Visit>
 constexpr bool kUnpacks = std::is_same_v<Visit, Unpacker&>;
 
 void members(Field& it, auto& visit) { visit(it.name, it.type); }
-void members(TablePartition& it, auto& visit) { visit(it.values, it.paths); }
-void members(Table& it, auto& visit) { visit(it.name, it.layout, it.partitionFields, it.partitions); }
-void members(JobOutput& it, auto& visit) {
-  visit(it.folder, it.table, it.declared, it.partitionFields, it.partitionValues);
-}
 void members(StorageCall& it, auto& visit) { visit(it.name, it.arguments); }
 void members(StoreRequest& it, auto& visit) { visit(it.folder, it.location, it.row, it.ordered); }
 void members(ScanColumn& it, auto& visit) { visit(it.field, it.type, it.name, it.mapKey); }

@@ -53,9 +53,8 @@ bool isForeign(const Path& folder, const Record* record) {
   if (!record) return !entries.empty();
   std::set<std::string> recorded;
   for (const auto& name : record->files.fileNames()) recorded.insert(name.substr(0, name.find('/')));
-  return std::ranges::any_of(entries, [&](const auto& entry) {
-    return !isHidden(entry.name, Sight::Data) && !recorded.contains(entry.name);
-  });
+  return std::ranges::any_of(
+      entries, [&](const auto& entry) { return !isHidden(entry.name, Sight::Data) && !recorded.contains(entry.name); });
 }
 
 bool isPresent(const Path& path) {
@@ -66,7 +65,8 @@ bool isPresent(const Path& path) {
 }
 
 void moveFolder(const Path& from, const Path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) throw systemError(fmt::format("cannot move {} to {}", from.string(), to.string()));
+  if (::rename(from.c_str(), to.c_str()) != 0)
+    throw systemError(fmt::format("cannot move {} to {}", from.string(), to.string()));
 }
 
 bool exchangeFolders(const Path& a, const Path& b) {

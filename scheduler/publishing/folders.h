@@ -36,8 +36,8 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
   ~Staging();
 
-  Path newPath() const;           // that does not exist yet; its name serves as the generation
-  void keep() { keep_ = true; }   // an unfinished publication needs what is here
+  Path newPath() const;          // that does not exist yet; its name serves as the generation
+  void keep() { keep_ = true; }  // an unfinished publication needs what is here
   static void removeAbandoned(const Path& warehouse);
 
  private:

@@ -4,7 +4,6 @@
 
 #include <set>
 
-
 namespace drover {
 
 static void members(HistoryEntry& e, auto& visit) {
@@ -30,7 +29,8 @@ void noteFailure(PublicationSet& set, const auto& action) {
   } catch (const Error& error) {
     set.error = error;
   } catch (const fs::filesystem_error& error) {
-    set.error = Error(Fault::Environment, fmt::format("cannot write {}: {}", error.path1().string(), error.code().message()));
+    set.error =
+        Error(Fault::Environment, fmt::format("cannot write {}: {}", error.path1().string(), error.code().message()));
   }
 }
 
@@ -151,6 +151,15 @@ void Publisher::publish(std::vector<PublicationSet>& sets, const std::function<v
   for (const auto& folder : std::exchange(discarded_, {})) fs::remove_all(folder, ignored);
 }
 
+void Publisher::publishAll(std::vector<Publication> publications,
+                           const std::function<void(std::vector<Publication>&)>& prepare) {
+  if (publications.empty()) return;
+  std::vector<PublicationSet> sets(1);
+  sets[0].publications = std::move(publications);
+  prepare ? publish(sets, [&] { prepare(sets[0].publications); }) : publish(sets);
+  if (sets[0].error) throw Error(*sets[0].error);
+}
+
 // Any step may have been done before: the marker tells which folder is the new one.
 void Publisher::swap(const Publication& publication) const {
   const Path published = target(publication), version = versionFolder(generationOf(publication));
@@ -209,18 +218,24 @@ void Publisher::record(Publication& publication) {
     store_.forget(publication.id);
     if (publication.kind == Kind::Drop) store_.putMark(publication.id, {Mark::Kind::Dropped, nowInMillis()});
     std::error_code notEmpty;
-    for (Path above = target(publication).parent_path(); above != warehouse_ && !fs::is_symlink(above) && fs::remove(above, notEmpty);) {
+    for (Path above = target(publication).parent_path();
+         above != warehouse_ && !fs::is_symlink(above) && fs::remove(above, notEmpty);) {
       above = above.parent_path();
     }
+    store_.addHistory(publication.history, project_.settings.keepLogs);
   } else {
     keepVersion(publication);
     // Moving the folder changed its stamp. If more than that has changed, the next look finds it.
     Snapshot published = takeSnapshot(target(publication), publication.record.files, Sight::Data);
     if (published.hash == publication.record.files.hash) publication.record.files = std::move(published);
-    for (const auto& text : publication.texts) store_.putText(text);
-    store_.putRecord(publication.id, publication.record);
-    store_.clearMarks(publication.id, publication.marksSeen);
+    recordOnly(publication);
   }
+}
+
+void Publisher::recordOnly(const Publication& publication) {
+  for (const auto& text : publication.texts) store_.putText(text);
+  store_.putRecord(publication.id, publication.record);
+  store_.clearMarks(publication.id, publication.marksSeen);
   store_.addHistory(publication.history, project_.settings.keepLogs);
 }
 

@@ -52,6 +52,12 @@ class Publisher {
   // has its error, or its records as they were stored.
   void publish(std::vector<PublicationSet>& sets, const std::function<void()>& prepare = {});
 
+  // As one set, whose error is thrown.
+  void publishAll(std::vector<Publication> publications,
+                  const std::function<void(std::vector<Publication>&)>& prepare = {});
+
+  void recordOnly(const Publication& publication);  // of data that is in its place; inside a transaction
+
   Path versionFolder(const std::string& name) const { return warehouse_ / ".drover/versions" / name; }
 
  private:

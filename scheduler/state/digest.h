@@ -18,7 +18,7 @@ struct Digest {
 
 void members(Digest& digest, auto& visit) { visit(digest.low, digest.high); }
 
-Digest checksum(std::string_view bytes);  // the first half of SHA-256, for definitions
+Digest checksum(std::string_view bytes);   // the first half of SHA-256, for definitions
 Digest hashBytes(std::string_view bytes);  // XXH3, for data
 Digest hashFile(const File& file);
 

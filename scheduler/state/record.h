@@ -54,7 +54,7 @@ struct Record {
   Fingerprint fingerprint;
   std::string inputs;  // packed one after another
   Digest result;
-  Digest layout;       // as written; it and the script are among the store's texts
+  Digest layout;  // as written; it and the script are among the store's texts
   Digest script;
   std::string folder;  // inside the view's
   Snapshot files;

@@ -39,9 +39,9 @@ class Scan {
   Scan(std::string base, int folder, const Snapshot& previous, Sight sight)
       : base_(std::move(base)), folder_(folder), sight_(sight) {
     allEntries(previous, [&](const Entry& entry) {
- if (entry.hash) known_.emplace(entry.name, entry);
- return true;
- });
+      if (entry.hash) known_.emplace(entry.name, entry);
+      return true;
+    });
   }
 
   void add(const std::string& name, int depth = 0) {

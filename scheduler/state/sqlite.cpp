@@ -42,11 +42,13 @@ void Rows::bind(int64_t value) { sqlite3_bind_int64(statement_, ++bound_, value)
 void Rows::bind(double value) { sqlite3_bind_double(statement_, ++bound_, value); }
 
 void Rows::bind(std::string_view text) {
-  if (sqlite3_bind_text64(statement_, ++bound_, dataOf(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8)) database_.fail();
+  if (sqlite3_bind_text64(statement_, ++bound_, dataOf(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8))
+    database_.fail();
 }
 
 void Rows::bind(Blob blob) {
-  if (sqlite3_bind_blob64(statement_, ++bound_, dataOf(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT)) database_.fail();
+  if (sqlite3_bind_blob64(statement_, ++bound_, dataOf(blob.bytes), blob.bytes.size(), SQLITE_TRANSIENT))
+    database_.fail();
 }
 
 Database::Database(const std::string& path, bool create) : path_(path), handle_(nullptr, sqlite3_close_v2) {

@@ -53,7 +53,8 @@ std::string storedName(const View& view) {
     name.append(&level == view.levels.data() ? "" : "/").append(level.field.name);
     if (std::ranges::contains(view.parameters, level.field.name, &Parameter::name)) continue;
     name += "=" + level.value.render([](const Piece& piece) {
-      return fmt::format("<{} {} {} {} {}>", piece.parameter, piece.shift, static_cast<int>(piece.edge), piece.edgeShift, piece.text);
+      return fmt::format("<{} {} {} {} {}>", piece.parameter, piece.shift, static_cast<int>(piece.edge),
+                         piece.edgeShift, piece.text);
     });
   }
   return name + ")";
@@ -92,7 +93,8 @@ Store::Store(const Path& stateFolder, Mode mode)
     : onDisk_(mode == Mode::Write || examineFile((stateFolder / kFileName).c_str())),
       database_(open(stateFolder, onDisk_)) {}
 
-void Store::forEachRecord(const std::string& stored, const std::function<void(std::string_view, std::string_view)>& visit) {
+void Store::forEachRecord(const std::string& stored,
+                          const std::function<void(std::string_view, std::string_view)>& visit) {
   for (auto rows = database_.query("SELECT key, record FROM records WHERE view = ?", stored); rows.next();) {
     visit(rows.bytes(0), rows.bytes(1));
   }
@@ -117,7 +119,8 @@ std::vector<std::string> Store::storedNames(const std::string& view) {
   const std::string prefix = view.empty() ? "" : view + "(";
   std::vector<std::string> names;
   for (;;) {
-    auto next = database_.query("SELECT view FROM records WHERE view > ? ORDER BY view LIMIT 1", names.empty() ? prefix : names.back());
+    auto next = database_.query("SELECT view FROM records WHERE view > ? ORDER BY view LIMIT 1",
+                                names.empty() ? prefix : names.back());
     if (!next.next() || !next.bytes(0).starts_with(prefix)) return names;
     names.emplace_back(next.bytes(0));
   }
@@ -125,8 +128,9 @@ std::vector<std::string> Store::storedNames(const std::string& view) {
 
 std::vector<Version> Store::versions(const PartitionId& id) {
   std::vector<Version> all;
-  auto rows = database_.query(
-      "SELECT position, folder, record FROM versions WHERE view = ? AND key = ? ORDER BY position DESC", id.stored, id.key);
+  auto rows =
+      database_.query("SELECT position, folder, record FROM versions WHERE view = ? AND key = ? ORDER BY position DESC",
+                      id.stored, id.key);
   while (rows.next()) all.push_back({rows.integer(0), std::string(rows.bytes(1)), unpack<Record>(rows.bytes(2))});
   return all;
 }
@@ -142,7 +146,8 @@ void Store::removeVersion(const PartitionId& id, int64_t position) {
 
 std::vector<std::pair<std::string, Mark>> Store::marks(const std::string& stored) {
   std::vector<std::pair<std::string, Mark>> all;
-  for (auto rows = database_.query("SELECT key, kind, at, attempt, text FROM marks WHERE view = ?", stored); rows.next();) {
+  for (auto rows = database_.query("SELECT key, kind, at, attempt, text FROM marks WHERE view = ?", stored);
+       rows.next();) {
     all.emplace_back(rows.bytes(0), Mark{static_cast<Mark::Kind>(rows.integer(1)), rows.integer(2),
                                          unpack<Digest>(rows.bytes(3)), std::string(rows.bytes(4))});
   }
@@ -169,13 +174,18 @@ void Store::addHistory(const HistoryEntry& entry, unsigned keep) {
 }
 
 void Store::forEachHistoryEntry(const std::string& view, const std::function<bool(HistoryEntry)>& visit) {
-  auto rows = view.empty() ? database_.query("SELECT id, view, key, event, reason, run, started, seconds, rows "
-                                             "FROM history ORDER BY id DESC")
-                           : database_.query("SELECT id, view, key, event, reason, run, started, seconds, rows "
-                                             "FROM history WHERE view = ? ORDER BY id DESC", view);
+  auto rows = view.empty() ? database_.query(
+                                 "SELECT id, view, key, event, reason, run, started, seconds, rows "
+                                 "FROM history ORDER BY id DESC")
+                           : database_.query(
+                                 "SELECT id, view, key, event, reason, run, started, seconds, rows "
+                                 "FROM history WHERE view = ? ORDER BY id DESC",
+                                 view);
   const auto text = [&](int column) { return std::string(rows.bytes(column)); };
   while (rows.next()) {
-    if (!visit({rows.integer(0), text(1), text(2), text(3), text(4), text(5), rows.integer(6), rows.real(7), rows.integer(8)})) return;
+    if (!visit({rows.integer(0), text(1), text(2), text(3), text(4), text(5), rows.integer(6), rows.real(7),
+                rows.integer(8)}))
+      return;
   }
 }
 

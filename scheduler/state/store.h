@@ -24,7 +24,7 @@ struct PartitionId {
 
 // A note on a partition that holds until it is next published.
 struct Mark {
-  enum class Kind : uint8_t { Invalidated, Failed, Dropped };
+  enum class Kind : uint8_t { Invalidated, Failed, Dropped, Cancelled };
 
   Kind kind = Kind::Invalidated;
   int64_t at = 0;
@@ -49,10 +49,11 @@ class Store {
   sqlite::Transaction read() { return {database_, sqlite::Transaction::Mode::Read}; }
   sqlite::Transaction write() { return {database_, sqlite::Transaction::Mode::Write}; }
 
-  void forEachRecord(const std::string& stored, const std::function<void(std::string_view key, std::string_view packed)>& visit);
+  void forEachRecord(const std::string& stored,
+                     const std::function<void(std::string_view key, std::string_view packed)>& visit);
   std::optional<Record> record(const PartitionId& id);
   void putRecord(const PartitionId& id, const Record& record);
-  void forget(const PartitionId& id);  // its record, versions and marks
+  void forget(const PartitionId& id);                                  // its record, versions and marks
   std::vector<std::string> storedNames(const std::string& view = {});  // that have records; of one view, or of all
 
   std::vector<Version> versions(const PartitionId& id);  // the latest first

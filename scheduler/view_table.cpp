@@ -1,0 +1,39 @@
+#include "scheduler/view_table.h"
+
+#include "views/partition.h"
+
+namespace drover {
+namespace {
+
+TableLayout recordedLayout(const View& view, const Record& record, Store& store) {
+  const auto packed = store.text(record.layout);
+  TableLayout layout = packed ? unpackLayout(*packed) : view.layout;
+  for (TableField& field : layout.fields) {
+    const auto declared = std::ranges::find(view.layout.fields, field.name, &TableField::name);
+    if (declared != view.layout.fields.end()) field.description = declared->description;
+  }
+  return layout;
+}
+
+}  // namespace
+
+Table tableOf(const Project& project, const Shelf& shelf, const std::vector<const GraphNode*>& partitions, Store& store,
+              Inspector* inspector) {
+  const View& view = shelf.view;
+  Table table{view.table, view.layout, levelFields(view)};
+  const Record* latest = nullptr;
+  for (const GraphNode* node : partitions) {
+    const Values values = valuesOf(node->key);
+    table.partitions.push_back(
+        {levelValues(view, values, project.settings.calendar), {project.root / shelf.location.of(values)}});
+    if (!view.isSource() && (!latest || node->record->builtAt > latest->builtAt)) latest = &*node->record;
+  }
+  if (latest) {
+    table.layout = recordedLayout(view, *latest, store);
+  } else if (inspector && !view.isSource()) {
+    table.layout = inspector->layoutOf(view);
+  }
+  return table;
+}
+
+}  // namespace drover
