@@ -56,8 +56,9 @@ def precompile(header: str) -> list[str]:
     """Parsing the standard library is most of clang-tidy's time, so it is done once."""
     output = ROOT / "build" / (Path(header).stem + ".pch")
     common = ["-std=c++23", "-DNDEBUG", "-DFMT_SHARED", f"-I{ROOT}", f"-isystem{ROOT}/.env/build/include"]
-    subprocess.run([TOOLS / "clang++", *common, "-x", "c++-header", ROOT / header, "-o", output], check=True)
-    return ["-std=c++23", "-include-pch", str(output)]
+    options = ["-c", "-xc++-header", "-fpch-instantiate-templates"]
+    subprocess.run([TOOLS / "clang++", *common, *options, ROOT / header, "-o", output], check=True)
+    return [*common, "-include-pch", str(output)]
 
 
 def tidy(sources: list[str]) -> bool:
