@@ -32,6 +32,7 @@ std::optional<Offer> offerFor(const Expr& expr, const std::vector<Offer>& offers
   if (const auto* column = expr.as<op::ColumnAt>()) return offers[column->index];
   const bool isAccess = expr.as<op::FieldAt>() || expr.as<op::LookUp>();
   if (depth == kLongestNeed || !expr.repeatable || (!isAccess && !isBagOperation(expr))) return std::nullopt;
+  if (expr.usesScalars) return std::nullopt;  // the scalar may be computed from the source itself
   auto offer = offerFor(*expr.arguments[0], offers, conditional, depth + 1);
   if (!offer || ++offer->operations > kLongestNeed) return std::nullopt;
   if (isAccess) {
