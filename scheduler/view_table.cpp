@@ -30,6 +30,9 @@ Table tableOf(const Project& project, const Shelf& shelf, const std::vector<cons
   }
   if (latest) {
     table.layout = recordedLayout(view, *latest, store);
+    for (auto&& [partition, node] : std::views::zip(table.partitions, partitions)) {
+      if (node->record->layout != latest->layout) partition.layout = recordedLayout(view, *node->record, store);
+    }
   } else if (inspector && !view.isSource()) {
     table.layout = inspector->layoutOf(view);
   }

@@ -1,7 +1,9 @@
 // The list of commands, in the order of `drover --help`. Each lives in a file of its own.
-#include "app/cli/command.h"
-#include "app/cli/pig.h"
 #include "app/cli/project/commands.h"
+#include "app/cli/command.h"
+#include "app/cli/import.h"
+#include "app/cli/pig.h"
+#include "app/cli/sql.h"
 
 namespace drover {
 
@@ -12,6 +14,8 @@ std::vector<Command> allCommands() {
   commands.push_back(checkCommand());
   commands.push_back(workerCommand());
   commands.push_back(pigCommand());
+  commands.push_back(sqlCommand());
+  commands.push_back(importCommand());
   commands.push_back(sparkTaskCommand());
   return commands;
 }

@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "app/cli/pig_flags.h"
+#include "app/cli/project_job.h"
 #include "app/cli/prompt.h"
 #include "app/cli/terminal.h"
 #include "engine/pig/run/programs.h"
@@ -65,7 +66,7 @@ std::vector<std::string> completions(const pig::Session& session) {
   return words;
 }
 
-void runGrunt(pig::Session& session, Terminal& terminal) {
+void runGrunt(pig::Session& session, Terminal& terminal, ProjectTables* tables) {
   const auto takesPaths = [](const std::string& word) {
     return pig::isCommandWord(word) && word != "dump" && word != "describe" && word != "explain" &&
            word != "illustrate";
@@ -74,11 +75,13 @@ void runGrunt(pig::Session& session, Terminal& terminal) {
       {"grunt", ".drover_pig_history", pig::isCompleteInput, [&] { return completions(session); }, takesPaths});
   while (session.interpreter() == nullptr || !session.interpreter()->hasQuit()) {
     terminal.clear();
+    if (tables != nullptr) tables->release();
     const auto text = prompt.read();
     if (!text) return;
     interruptFlag() = false;
     terminal.clear();
     try {
+      if (tables != nullptr) tables->resume();
       session.feed(makeSource("grunt", *text));
     } catch (const Error& error) {
       terminal.complain(error.render());
@@ -126,7 +129,8 @@ class PigProgram {
   void start(const Arguments& arguments) {
     using enum PigFlags::Action;
     std::signal(SIGPIPE, [](int) {});  // so that staging folders are still removed
-    setup_.settings = localSettings(arguments.directory);
+    setup_.observer = terminal_.observer();
+    tables_ = joinProject(arguments, setup_);
     flags_ = readPigFlags(arguments, setup_);
     if (flags_.action == Help) return terminal_.write(helpText());
     if (flags_.action == Version)
@@ -136,7 +140,6 @@ class PigProgram {
     stage_ = kInputError;
     const bool isShell = flags_.script.empty() && !flags_.text && flags_.action == Run && isatty(STDIN_FILENO) != 0;
     const auto source = isShell ? nullptr : readScript(flags_, arguments.directory);
-    setup_.observer = terminal_.observer();
 
     session_.emplace(setup_, backends_, Path(), pig::Pass::Run);
     auto& surroundings = session_->surroundings();
@@ -150,7 +153,7 @@ class PigProgram {
     stage_ = kScriptError;
     const auto prelude = readPrelude(setup_.settings);
     if (isShell && prelude) session_->feed(prelude);
-    if (isShell) return runGrunt(*session_, terminal_);
+    if (isShell) return runGrunt(*session_, terminal_, tables_.get());
     session_->setPrelude(prelude);
     if (flags_.action == Run) {
       session_->run(source);
@@ -192,6 +195,7 @@ class PigProgram {
 
   Terminal terminal_;
   JobSetup setup_;
+  std::unique_ptr<ProjectTables> tables_;
   PigFlags flags_;
   pig::Backends backends_;
   std::optional<pig::Session> session_;

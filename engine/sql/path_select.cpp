@@ -19,7 +19,8 @@ bool hasAlias(TokenSpan item) {
   if (item.size() < 2 || !item.back().isName()) return false;
   const Token& before = item[item.size() - 2];
   if (before.is("as")) return true;
-  if (item.back().isAnyOf("end null true false") || (item.size() > 2 && item[item.size() - 3].is("interval"))) return false;
+  if (item.back().isAnyOf("end null true false") || (item.size() > 2 && item[item.size() - 3].is("interval")))
+    return false;
   return before.kind == Token::Kind::Symbol ? before.closes() : !before.isAnyOf("and or not like ilike is from div");
 }
 
@@ -87,13 +88,16 @@ class Rewriter {
     out << name;
   }
 
-  void addList(TokenSpan element, SqlBuilder& out) { addWindow(SqlBuilder(spanOf(element)) << "list(" << element << ")", out); }
+  void addList(TokenSpan element, SqlBuilder& out) {
+    addWindow(SqlBuilder(spanOf(element)) << "list(" << element << ")", out);
+  }
 
   void rewrite(TokenSpan tokens, SqlBuilder& out) {
     for (size_t at = 0; at < tokens.size();) {
       if (isPath(tokens, at)) {
         at = rewritePath(tokens, at, out);
-      } else if (tokens[at].isName() && isAt(tokens, at + 1, "(") && rewriteCall(tokens[at], insideOf(tokens, at + 1), out)) {
+      } else if (tokens[at].isName() && isAt(tokens, at + 1, "(") &&
+                 rewriteCall(tokens[at], insideOf(tokens, at + 1), out)) {
         at = skipToken(tokens, at + 1);
       } else {
         if (const auto column = findColumn(tokens[at])) result_.columns.insert(*column);
@@ -129,7 +133,8 @@ class Rewriter {
       const size_t windows = result_.windows.size();
       rewrite(*index, call << "nth_value(" << element << ", 1 + (");
       if (result_.windows.size() > windows) {
-        throw Error(Fault::Definition, "an index of tpath may use its size and the starting row, but no other row", span);
+        throw Error(Fault::Definition, "an index of tpath may use its size and the starting row, but no other row",
+                    span);
       }
       addWindow(call << "))", out);
     }
@@ -139,7 +144,8 @@ class Rewriter {
   bool rewriteCall(const Token& function, TokenSpan arguments, SqlBuilder& out) {
     const bool ofWholePath = arguments.size() == 1 && (isPath(arguments, 0) || arguments[0].is("*"));
     const bool ofOneColumn = arguments.size() == 3 && isPath(arguments, 0) && arguments[1].is(".");
-    if (function.isAnyOf("size len length array_length") ? ofWholePath || ofOneColumn : function.is("count") && ofWholePath) {
+    if (function.isAnyOf("size len length array_length") ? ofWholePath || ofOneColumn
+                                                         : function.is("count") && ofWholePath) {
       if (ofOneColumn) member(arguments, 2);
       out << PathSelect::kLength;
       return true;
@@ -185,7 +191,7 @@ class Rewriter {
     Tokens element;
     for (size_t at = distinct; at < comma; ++at) {
       element.push_back(arguments[at]);
-      if (isEachRow(arguments, at)) element.back().text = "\"#row\"";
+      if (isEachRow(arguments, at)) element.back() = {Token::Kind::QuotedName, "\"#row\"", arguments[at].span};
     }
     out << "list_aggregate(" << (distinct ? "list_distinct(" : "(") << "list_transform(";
     addList(SqlBuilder(function.span) << allColumns(true), out);

@@ -232,6 +232,9 @@ Outside::Input Interpreter::open(const clause::Load& load) {
       input.loader = spark::makeRemoteLoader(input.call, in_.context);
       return input;
     }
+    if (in_.setup.catalog != nullptr) {
+      for (const auto& path : input.paths) in_.setup.catalog->willRead(path);
+    }
     input.location = folder_.anchor(load.location);
   } catch (Error& error) {
     error.locate(load.locationSpan);

@@ -1,0 +1,3 @@
+description: How often each driver did something unsafe.
+pig:
+  script: risky_events.pig
