@@ -58,13 +58,15 @@ class SparkRows : public Source::Reader {
 class SomeSplits : public Source::Reader {
  public:
   SomeSplits(std::unique_ptr<Source> source, size_t first, size_t end)
-      : source_(std::move(source)), reader_(source_->reader()), first_(first), end_(end) {}
+      : source_(std::move(source)), count_(end - first) {
+    // A reader expects to read each split that it takes, so the earlier ones go to another.
+    const auto skipper = source_->reader();
+    while (first > 0 && skipper->nextSplit()) --first;
+    reader_ = source_->reader();
+  }
 
   std::optional<size_t> nextSplit() override {
-    while (next_ < end_ && reader_->nextSplit()) {
-      if (++next_ > first_) return next_ - 1 - first_;
-    }
-    return {};
+    return taken_ < count_ && reader_->nextSplit() ? std::optional(taken_++) : std::nullopt;
   }
 
   bool read(Batch& batch, Arena& arena) override { return reader_->read(batch, arena); }
@@ -72,7 +74,7 @@ class SomeSplits : public Source::Reader {
  private:
   std::unique_ptr<Source> source_;
   std::unique_ptr<Reader> reader_;
-  size_t first_, end_, next_ = 0;
+  size_t count_, taken_ = 0;
 };
 
 class FeedLoader : public Loader {

@@ -77,7 +77,8 @@ void runRemoteCommand(const std::string& name, const std::vector<std::string>& w
   message.putTexts(line);
   Members answer = connection.request(message);
   const bool failed = answer.next().asInt() != 0;
-  context.output(answer.next().bytes());
+  const auto printed = answer.next().bytes();
+  if (!line[0].starts_with("-rm")) context.output(printed);
   if (failed) throw Error(Fault::Environment, fmt::format("`{}` failed: {}", name, trimmed(answer.next().bytes())));
 }
 

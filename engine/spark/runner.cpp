@@ -12,15 +12,16 @@ namespace {
 
 using hosts::Message;
 
-// Splits are counted by taking them, which reads nothing unless the input is one stream, such as a large gzip file.
-// That shows in the time that it takes, and the stream then goes to one task, as it would on Hadoop.
+// Splits are counted by taking them. Where that is slow an estimate will do, since the last task takes all that are
+// left. One stream, such as a large gzip file, shows no progress meanwhile, and goes to one task as it would on Hadoop.
 size_t countSplits(Source& source) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   const auto reader = source.reader();
   size_t count = 0;
   for (; reader->nextSplit(); ++count) {
-    if (std::chrono::steady_clock::now() > start + 1s + count * 20us) return 1;
+    if (std::chrono::steady_clock::now() < start + 1s + count * 20us) continue;
+    return source.progress() > 0 ? static_cast<size_t>(static_cast<double>(count + 1) / source.progress()) : 1;
   }
   return count;
 }

@@ -15,6 +15,8 @@ class Backends {
   // That of the setup's engine, for one script.
   std::shared_ptr<Backend> get(const JobSetup& setup, const UserFunctions& functions);
 
+  spark::Sessions& sparkSessions() { return spark_; }
+
  private:
   std::shared_ptr<Backend> embedded_;
   spark::Sessions spark_;

@@ -11,6 +11,7 @@
 #include "engine/pig/run/programs.h"
 #include "engine/pig/run/sinks.h"
 #include "engine/plan/describe.h"
+#include "engine/spark/remote.h"
 #include "engine/storage/table_types.h"
 #include "engine/values/print.h"
 #include "system/ascii.h"
@@ -277,6 +278,14 @@ void Interpreter::changeFolder(const Command& command) {
 }
 
 void Interpreter::onFiles(const Command& command, const Span& span) {
+  std::vector<std::string> words;
+  for (const auto& word : command.words) words.push_back(word.text);
+  if (std::ranges::any_of(words, [&](const std::string& word) { return isRemote(word); })) {
+    runPendingStores();
+    if (pass_ != Pass::Run) return;
+    const auto localPath = [&](const std::string& word) { return folder_.resolve(word); };
+    return spark::runRemoteCommand(command.name, words, localPath, in_.backends.sparkSessions(), in_.context);
+  }
   const FileCommand files(command, folder_);
   for (const auto& path : files.reads()) noteRead(path, span);
   for (const auto& path : files.changes()) noteWritten(path, span);

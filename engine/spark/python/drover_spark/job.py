@@ -52,7 +52,8 @@ class Job:
     def load(self, name: str, sharing: int, task: bytes, columns: Any, splits: int, rows: int) -> tuple[()]:
         cores = self._cluster.context.defaultParallelism
         waves = math.ceil(rows / _MOST_ROWS_IN_A_TASK / cores)
-        tasks = max(1, min(splits, waves * cores, rows // _FEWEST_ROWS_IN_A_TASK))
+        fewest = int(self._spark.conf.get("spark.sql.files.minPartitionNum", None) or 1)
+        tasks = max(1, min(splits, max(fewest, min(waves * cores, rows // _FEWEST_ROWS_IN_A_TASK))))
         step = Step(self._cluster.program, task, columns, self._messages, splits, tasks)
         return self._define(name, sharing, _mapped(self._spark.range(0, tasks, 1, tasks), step))
 
