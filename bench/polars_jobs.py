@@ -6,31 +6,30 @@ from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
-from polars import col
+from polars import LazyFrame, col
 
-Frame = pl.LazyFrame
 TEXT, INT, LONG = pl.String, pl.Int32, pl.Int64
-JOBS: dict[str, Callable[[], Frame]] = {}
+JOBS: dict[str, Callable[[], LazyFrame]] = {}
 
 
-def job(query: Callable[[], Frame]) -> Callable[[], Frame]:
+def job(query: Callable[[], LazyFrame]) -> Callable[[], LazyFrame]:
     JOBS[query.__name__.replace("_", "-")] = query
     return query
 
 
-def scan(name: str, /, **schema: object) -> Frame:
+def scan(name: str, /, **schema: object) -> LazyFrame:
     return pl.scan_csv(Path(sys.argv[2], name), separator="\t", quote_char=None, has_header=False, schema=schema)
 
 
-def tickets() -> Frame:
+def tickets() -> LazyFrame:
     return scan("tickets.tsv", ticket_id=LONG, date=TEXT, plate=TEXT, plate_type=TEXT, state=TEXT, camera=TEXT)
 
 
-def users() -> Frame:
+def users() -> LazyFrame:
     return scan("users.tsv", id=TEXT, name=TEXT, city=TEXT, age=INT)
 
 
-def visits() -> Frame:
+def visits() -> LazyFrame:
     numbers = {"who": TEXT, "action": INT, "seconds": INT, "term": TEXT, "ip": LONG}
     return scan("visits.tsv", **numbers, at=TEXT, revenue=pl.Float64, url=TEXT, info=TEXT, links=TEXT)
 
@@ -40,31 +39,31 @@ def links() -> pl.Expr:
 
 
 @job
-def anti_join() -> Frame:
+def anti_join() -> LazyFrame:
     return users().join(visits().select("who"), left_on="id", right_on="who", how="anti").select("id", "city")
 
 
 @job
-def appeals() -> Frame:
+def appeals() -> LazyFrame:
     hearings = scan("hearings.tsv", ticket_id=LONG, issued=TEXT, heard=TEXT, result=TEXT)
     joined = tickets().join(hearings, on="ticket_id")
     return joined.group_by("camera").agg((col("result") == "Not Liable").sum(), pl.len())
 
 
 @job
-def bag_flatten() -> Frame:
+def bag_flatten() -> LazyFrame:
     pairs = visits().select(links()).explode("links").select(col("links").str.split_exact(",", 1)).unnest("links")
     return pairs.group_by("field_0").agg(col("field_1").cast(LONG).sum())
 
 
 @job
-def busy_days() -> Frame:
+def busy_days() -> LazyFrame:
     days = tickets().group_by("camera", "date").len()
     return days.filter(col("len") > 2 * col("len").mean().over("camera"))
 
 
 @job
-def cube() -> Frame:
+def cube() -> LazyFrame:
     names = ["plate_type", "state", "camera"]
     finest = tickets().group_by(names).len().collect(engine="streaming").lazy()
     parts = []
@@ -75,96 +74,96 @@ def cube() -> Frame:
 
 
 @job
-def dates() -> Frame:
+def dates() -> LazyFrame:
     stamped = visits().with_columns(col("at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ"))
     return stamped.group_by(col("at").dt.strftime("%Y-%m"), hour=col("at").dt.hour()).agg(col("seconds").max())
 
 
 @job
-def distinct() -> Frame:
+def distinct() -> LazyFrame:
     return tickets().select("date", "state", "camera").unique()
 
 
 @job
-def distinct_per_group() -> Frame:
+def distinct_per_group() -> LazyFrame:
     return visits().drop_nulls("who").group_by("term").agg(col("who").n_unique(), col("seconds").max())
 
 
 @job
-def filter_copy() -> Frame:
+def filter_copy() -> LazyFrame:
     return tickets().filter(col("state") == "IL")
 
 
 @job
-def large_join() -> Frame:
+def large_join() -> LazyFrame:
     earlier = tickets().filter(col("plate_type") == "PAS").select(col("ticket_id") + 1, previous="state")
     return tickets().join(earlier, on="ticket_id").group_by("previous", "state").len()
 
 
 @job
-def map_lookup() -> Frame:
+def map_lookup() -> LazyFrame:
     campaign = col("info").str.split_exact("campaign#", 1).struct[1].str.strip_suffix("]")
     return visits().group_by(campaign).agg(col("seconds").sum())
 
 
 @job
-def nested_bags() -> Frame:
+def nested_bags() -> LazyFrame:
     weight = pl.element().str.split_exact(",", 1).struct[1].cast(INT)
     heavy = visits().select("ip", links().list.eval(weight).list.filter(pl.element() >= 50))
     return heavy.select("ip", count=col("links").list.len(), most=col("links").list.max())
 
 
 @job
-def number_format() -> Frame:
+def number_format() -> LazyFrame:
     padded = col("seconds").cast(TEXT).str.zfill(5)
     return visits().select("ip", "revenue", padded, code=col("seconds") * 1000 + col("action"))
 
 
 @job
-def outer_join() -> Frame:
+def outer_join() -> LazyFrame:
     joined = visits().join(users(), left_on="who", right_on="id", how="left")
     return joined.select("ip", "term", col("city").fill_null("unknown"))
 
 
 @job
-def rank() -> Frame:
+def rank() -> LazyFrame:
     place = pl.struct(-col("seconds"), "ip").rank("min")
     return visits().select(place.alias("rank"), "ip", "seconds", "term")
 
 
 @job
-def regex() -> Frame:
+def regex() -> LazyFrame:
     return visits().group_by(col("url").str.extract("^https://[^/]+/([a-z]+)/", 1)).agg(col("seconds").sum())
 
 
 @job
-def revenue() -> Frame:
+def revenue() -> LazyFrame:
     counted = tickets().group_by("camera").agg(n=col("ticket_id").count().cast(LONG))
     return counted.with_columns(revenue=col("n") * 100).sort("revenue", descending=True)
 
 
 @job
-def schemaless() -> Frame:
+def schemaless() -> LazyFrame:
     return visits().filter(col("seconds") > 300).group_by("term").len()
 
 
 @job
-def sort() -> Frame:
+def sort() -> LazyFrame:
     return tickets().sort("plate", "ticket_id")
 
 
 @job
-def top_per_group() -> Frame:
+def top_per_group() -> LazyFrame:
     return visits().drop_nulls("who").group_by("who").agg(col("ip").top_k(3)).explode("ip")
 
 
 @job
-def top_rows() -> Frame:
+def top_rows() -> LazyFrame:
     return visits().select("url", "revenue", "ip").sort("revenue", "ip", descending=[True, False]).head(100)
 
 
 @job
-def word_count() -> Frame:
+def word_count() -> LazyFrame:
     return scan("text.txt", line=TEXT).select(col("line").str.split(" ")).explode("line").group_by("line").len()
 
 
