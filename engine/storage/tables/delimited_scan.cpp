@@ -150,9 +150,8 @@ class TableParser : public FieldParser {
 
   FieldTexts textsOf(const WantedField& wanted, Arena& arena) {
     const bool exists = wanted.position() < heading_.positions.size();
-    const NullFields rule = layout_.csv              ? NullFields::EmptyUnlessQuoted
-                            : layout_.nullAs.empty() ? NullFields::Empty
-                                                     : NullFields::None;
+    NullFields rule = layout_.nullAs.empty() ? NullFields::Empty : NullFields::None;
+    if (layout_.csv) rule = NullFields::EmptyUnlessQuoted;
     const FieldTexts texts = fields(exists ? heading_.positions[wanted.position()] : kLongestRecord, rule, arena);
     for (size_t row = 0; row < rows_ && !layout_.nullAs.empty(); ++row) {
       if (texts.texts[row] != layout_.nullAs || (layout_.csv && FieldIndex::isQuoted(texts.texts[row]))) continue;

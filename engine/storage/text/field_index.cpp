@@ -5,11 +5,9 @@
 #include <cstring>
 
 #include "diagnostics/error.h"
+#include "engine/storage/text/simd_targets.h"
 #include "engine/storage/text/utf8.h"
 
-// Scalable vectors have no cheap bit masks, and the other targets left out would add nothing here.
-#define HWY_DISABLED_TARGETS \
-  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/storage/text/field_index.cpp"
 #include <hwy/foreach_target.h>
@@ -21,17 +19,74 @@ namespace drover::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+#if HWY_TARGET <= HWY_AVX3_DL
+
+// Writes `base` plus the position of each bit, and up to 16 numbers more.
+HWY_INLINE void writePositions(uint64_t bits, uint32_t base, uint32_t* out) {
+  const hn::Full512<uint8_t> bytes;
+  const hn::Full512<uint32_t> words;
+  auto positions = hn::Compress(hn::Iota(bytes, 0), hn::Mask512<uint8_t>{bits});
+  for (int left = std::popcount(bits);; left -= 16, out += 16) {
+    const auto first = hn::PromoteTo(words, hn::ResizeBitCast(hn::Full128<uint8_t>(), positions));
+    hn::StoreU(hn::Add(first, hn::Set(words, base)), words, out);
+    if (left <= 16) return;
+    positions = hn::SlideDownBlocks<1>(bytes, positions);
+  }
+}
+
+// For the 64 bytes from `at`, before which `fields` have ended.
+HWY_INLINE void writeStarts(uint64_t fieldBits, uint64_t rowBits, uint32_t at, uint32_t fields, uint32_t* starts,
+                            uint32_t* rowStarts) {
+  writePositions(fieldBits, at + 1, starts);
+  writePositions(_pext_u64(rowBits, fieldBits), fields + 1, rowStarts);
+}
+
+#else
+
 // Writes `base` plus the positions of the lowest Count bits, and clears them. Writing a fixed number, past the last bit
 // if need be, is faster than a loop whose end cannot be predicted.
 template <int Count>
 HWY_INLINE void writePositions(uint64_t& bits, uint32_t base, uint32_t* out) {
   HWY_UNROLL(8)
   for (int i = 0; i < Count; ++i) {
-    uint32_t position = base + std::countr_zero(bits);
+    uint32_t position = base + std::countr_zero(bits | uint64_t{1} << 63);  // or it compiles to a branch on zero
     asm("" : "+r"(position));  // packing these into a vector costs more than storing each
     out[i] = position;
     bits &= bits - 1;
   }
+}
+
+HWY_INLINE void writeStarts(uint64_t fieldBits, uint64_t rowBits, uint32_t at, uint32_t fields, uint32_t* starts,
+                            uint32_t* rowStarts) {
+  do {
+    HWY_UNROLL(2)
+    for (int i = 0; i < 2; ++i) {
+      *rowStarts++ = fields + std::popcount(fieldBits & (rowBits ^ (rowBits - 1)));
+      rowBits &= rowBits - 1;
+    }
+  } while (rowBits != 0);
+
+  writePositions<4>(fieldBits, at + 1, starts);
+  if (size_t{fields} * 24 < at && fieldBits == 0) return;  // long fields so far, so the rest is mostly wasted
+  for (starts += 4;; starts += 5) {
+    writePositions<5>(fieldBits, at + 1, starts);
+    if (fieldBits == 0) return;
+  }
+}
+
+#endif
+
+// Whether the rows, of which there is at least one, all have as many fields as the first.
+bool isRectangle(const uint32_t* rowStarts, size_t rows) {
+  const hn::ScalableTag<uint32_t> tag;
+  const uint32_t width = rowStarts[1] - rowStarts[0];
+  size_t row = 0;
+  for (; row + hn::Lanes(tag) <= rows; row += hn::Lanes(tag)) {
+    const auto widths = hn::Sub(hn::LoadU(tag, rowStarts + row + 1), hn::LoadU(tag, rowStarts + row));
+    if (!hn::AllTrue(tag, hn::Eq(widths, hn::Set(tag, width)))) return false;
+  }
+  while (row < rows && rowStarts[row + 1] - rowStarts[row] == width) ++row;
+  return row == rows;
 }
 
 // Returns the number of rows.
@@ -54,24 +109,9 @@ size_t findFields(const uint8_t* text, size_t size, uint8_t delimiter, uint32_t*
     }
     fieldBits |= rowBits;
 
-    uint32_t* rowOut = rowStarts + rows;
-    rows += std::popcount(rowBits);
-    do {
-      HWY_UNROLL(2)
-      for (int i = 0; i < 2; ++i) {
-        *rowOut++ = fields + std::popcount(fieldBits & (rowBits ^ (rowBits - 1)));
-        rowBits &= rowBits - 1;
-      }
-    } while (rowBits != 0);
-
-    uint32_t* out = starts + fields;
+    writeStarts(fieldBits, rowBits, at, fields, starts + fields, rowStarts + rows);
     fields += std::popcount(fieldBits);
-    writePositions<4>(fieldBits, at + 1, out);
-    if (size_t{fields} * 24 < at && fieldBits == 0) continue;  // long fields so far, so the rest is mostly wasted
-    for (out += 4;; out += 5) {
-      writePositions<5>(fieldBits, at + 1, out);
-      if (fieldBits == 0) break;
-    }
+    rows += std::popcount(rowBits);
   }
   isAscii = hn::AllTrue(tag, hn::Lt(allBits, hn::Set(tag, 0x80)));
   return rows;
@@ -84,6 +124,7 @@ HWY_AFTER_NAMESPACE();
 namespace drover {
 
 HWY_EXPORT(findFields);
+HWY_EXPORT(isRectangle);
 
 void FieldIndex::reserve(size_t fields) {
   const auto grow = [fields](std::unique_ptr<uint32_t[]>& numbers, size_t used) {
@@ -99,7 +140,7 @@ void FieldIndex::reserve(size_t fields) {
 }
 
 void FieldIndex::clear() {
-  fields_ = rows_ = 0;
+  fields_ = rows_ = stride_ = 0;
   if (capacity_ == 0) reserve(1024);
   rowStarts_[0] = 0;
   rowEnds_ = rowStarts_.get() + 1;
@@ -126,12 +167,14 @@ void FieldIndex::indexLines(char* text, size_t size, char delimiter) {
   rows_ = HWY_DYNAMIC_DISPATCH(findFields)(reinterpret_cast<const uint8_t*>(text), size, delimiter, starts_.get() + 1,
                                            rowStarts_.get() + 1, isAscii_);
   fields_ = rowStarts_[rows_];
+  if (rows_ > 0 && HWY_DYNAMIC_DISPATCH(isRectangle)(rowStarts_.get(), rows_)) stride_ = width(0);
 }
 
 void FieldIndex::dropRows(const std::function<bool(size_t)>& unwanted) {
   size_t row = 0;
   while (row < rows_ && !unwanted(row)) ++row;
   if (row == rows_) return;
+  stride_ = 0;
   keptEnds_.assign(rowEnds_, rowEnds_ + rows_);
   rowEnds_ = keptEnds_.data();
   for (size_t line = lines_.size(); line < rows_; ++line) lines_.push_back(line);
@@ -146,6 +189,7 @@ void FieldIndex::dropRows(const std::function<bool(size_t)>& unwanted) {
 }
 
 bool FieldIndex::allRowsHaveWidth(size_t fields) const {
+  if (stride_ != 0) return stride_ == fields;
   size_t differences = 0;
   for (size_t row = 0; row < rows_; ++row) differences |= width(row) ^ fields;
   return differences == 0;
@@ -153,6 +197,21 @@ bool FieldIndex::allRowsHaveWidth(size_t fields) const {
 
 void FieldIndex::gather(size_t first, size_t count, size_t index, NullFields rule, std::string_view* __restrict fields,
                         bool* __restrict nulls) const {
+  if (const size_t stride = stride_; index < stride) {  // from indexLines(), so nothing is quoted
+    const char* const text = text_;
+    const uint32_t* start = starts_.get() + first * stride + index;
+    uint32_t shortest = UINT32_MAX;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; ++row, start += stride) {
+      const uint32_t size = start[1] - start[0] - 1;
+      fields[row] = {text + start[0], size};
+      shortest = std::min(shortest, size);
+    }
+    std::memset(nulls, 0, count);
+    if (shortest > 0 || rule == NullFields::None) return;
+    for (size_t row = 0; row < count; ++row) nulls[row] = fields[row].empty();
+    return;
+  }
   const uint32_t *rowStarts = rowStarts_.get() + first, *rowEnds = rowEnds_ + first;
   const auto gatherBy = [&](NullFields fixedRule) __attribute__((always_inline)) {
     for (size_t row = 0; row < count; ++row) {

@@ -67,6 +67,7 @@ class FieldIndex {
   bool isAscii_ = false;
   bool cutsCharacters_ = false;  // the delimiter can be part of one
   size_t capacity_ = 0, fields_ = 0, rows_ = 0;
+  size_t stride_ = 0;  // the width of every row, if they are known to be alike and to follow each other
   std::unique_ptr<uint32_t[]> starts_;     // of each field in the text, and of one more
   std::unique_ptr<uint32_t[]> rowStarts_;  // the number of each row's first field
   const uint32_t* rowEnds_ = nullptr;      // the next row's start, until rows are dropped

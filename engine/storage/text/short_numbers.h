@@ -2,6 +2,7 @@
 // Eight bytes after the text must be readable.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -79,18 +80,31 @@ bool parseShortNumber(std::string_view text, T& value) {
   return true;
 }
 
+// Reads texts that are only digits, with SIMD, and stops at or shortly before any other. Gives how many it has read,
+// which is none on a machine without masked loads.
+size_t readDigitRuns(const std::string_view* texts, size_t count, int32_t* values);
+size_t readDigitRuns(const std::string_view* texts, size_t count, int64_t* values);
+
 // Fills `values`, and makes empty fields null. `other(row)` deals with each field that is no short number; the first
 // row for which it gives false is the result.
 template <class T, class Other>
 std::optional<size_t> readShortNumbers(const FieldTexts& fields, T* values, Other other) {
   const auto [texts, nulls, rows, isUtf8] = fields;
-  for (size_t row = 0; row < rows; ++row) {
-    const std::string_view text = texts[row];
-    if (text.empty()) {
-      values[row] = 0;
-      nulls[row] = true;
-    } else if (!parseShortNumber(text, values[row]) && !other(row)) [[unlikely]] {
-      return row;
+  size_t stretch = std::integral<T> ? 4 : rows;  // it grows while the runs are too short to pay
+  for (size_t row = 0; row < rows;) {
+    if constexpr (std::integral<T>) {
+      const size_t run = readDigitRuns(texts + row, rows - row, values + row);
+      stretch = run >= 8 ? 4 : 2 * stretch;
+      row += run;
+    }
+    for (const size_t end = std::min(rows, row + stretch); row < end; ++row) {
+      const std::string_view text = texts[row];
+      if (text.empty()) {
+        values[row] = 0;
+        nulls[row] = true;
+      } else if (!parseShortNumber(text, values[row]) && !other(row)) [[unlikely]] {
+        return row;
+      }
     }
   }
   return std::nullopt;

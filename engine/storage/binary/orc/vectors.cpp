@@ -1,4 +1,4 @@
-#include "engine/storage/binary/orc_vectors.h"
+#include "engine/storage/binary/orc/vectors.h"
 
 #include <fmt/format.h>
 
