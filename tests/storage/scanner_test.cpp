@@ -122,6 +122,18 @@ class Scanner : public testing::Test {
   Context context_{{.directory = folder_.path(), .threads = 3}, {}};
 };
 
+// A star ends each field that was quoted.
+Rows rowsOf(const FieldIndex& index) {
+  Rows rows(index.rows());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t i = 0; i < index.width(row); ++i) {
+      const std::string_view field = index.field(row, i);
+      rows[row].push_back(std::string(field) + (FieldIndex::isQuoted(field) ? "*" : ""));
+    }
+  }
+  return rows;
+}
+
 // Asking for a target that was not compiled gives the scalar one.
 void forEachSimdTarget(const std::function<void()>& test) {
   const ScopeExit restore([] { hwy::SetSupportedTargetsForTest(0); });
@@ -147,11 +159,7 @@ TEST(FieldIndex, EverySimdTargetFindsWhatAPlainLoopWrote) {
       const bool isAscii = std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
       text.resize(size + 64, '\n');
       index.indexLines(text.data(), size, delimiter);
-      Rows found(index.rows());
-      for (size_t row = 0; row < found.size(); ++row) {
-        for (size_t i = 0; i < index.width(row); ++i) found[row].emplace_back(index.field(row, i));
-      }
-      ASSERT_EQ(found, rows);
+      ASSERT_EQ(rowsOf(index), rows);
       ASSERT_EQ(index.isUtf8(), isAscii);
 
       Arena arena;
@@ -160,6 +168,57 @@ TEST(FieldIndex, EverySimdTargetFindsWhatAPlainLoopWrote) {
       for (size_t row = 0; row < rows.size(); ++row) {
         ASSERT_EQ(third.texts()[row], rows[row].size() > 2 ? rows[row][2] : "");
         ASSERT_EQ(third.nulls[row], third.texts()[row].empty());
+      }
+    }
+  });
+}
+
+// One byte at a time. Gives the whole records, as rowsOf() does, and their size.
+std::pair<Rows, size_t> readCsvPlainly(std::string_view text) {
+  Rows rows{{""}};
+  size_t whole = 0;
+  bool inQuotes = false, quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    std::string& field = rows.back().back();
+    if (c == '"' && inQuotes && text.substr(at + 1).starts_with('"')) {
+      field += text[at++];
+    } else if (c == '"' && (inQuotes || (field.empty() && !quoted))) {
+      inQuotes = !inQuotes;
+      quoted = true;
+    } else if (inQuotes || (c != ',' && c != '\n')) {
+      field += c;
+    } else {
+      if (std::exchange(quoted, false)) field += '*';
+      if (c == '\n') whole = at + 1;
+      (c == ',' ? rows.back() : rows.emplace_back()).emplace_back();
+    }
+  }
+  rows.pop_back();
+  return {rows, whole};
+}
+
+TEST(Csv, EverySimdTargetReadsQuotesAsAPlainLoopDoes) {
+  forEachSimdTarget([] {
+    const std::array<std::string, 12> fields{"",      "abcdefg", "\"\"", "\"a,b\"",   "\"abcdefghijklmnop\"", "x",
+                                             "a\"b", "a\"\"b",  "\"a\"b", "\"a\"\"b\"", "\"a\nb\"",             "\""};
+    const CsvDialect csv;
+    Random random(7);
+    FieldIndex index;
+    for (int round = 0; round < 300; ++round) {
+      std::string text;
+      for (size_t count = 1 + random.below(60); count > 0; --count) {
+        text += fields[random.below(random.below(20) == 0 ? fields.size() : 6)];
+        text += count == 1 || random.below(4) == 0 ? '\n' : ',';
+      }
+      SCOPED_TRACE(text);
+      const auto [rows, whole] = readCsvPlainly(text);
+      ASSERT_EQ(csv.wholeRecords(text), whole);
+      std::string padded = text + std::string(128, '"');
+      Block block{padded.data(), text.size()};
+      ASSERT_EQ(csv.split(block, index), whole == text.size());
+      if (whole == text.size()) {
+        ASSERT_EQ(rowsOf(index), rows);
       }
     }
   });

@@ -44,6 +44,8 @@ struct ColumnFormat {
   std::unique_ptr<ColumnFile> (*open)(const Path& file, Context& context);
   // Without a compression's name, it uses Snappy. An unknown name is a Fault::Definition error.
   ColumnFileWriter (*writer)(const std::vector<TableField>& fields, std::string_view compression, Context& context);
+  // Where opening is slow: several files as one, without runs, or null unless their columns are all alike.
+  std::unique_ptr<ColumnFile> (*openAlike)(std::span<const Path> files, Context& context) = nullptr;
 };
 
 extern const ColumnFormat kParquetFormat, kOrcFormat;

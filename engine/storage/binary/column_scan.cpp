@@ -15,7 +15,8 @@
 namespace drover {
 namespace {
 
-constexpr uint64_t kSmallFile = 1 << 20;  // is one split, and is opened only by the thread that reads it
+constexpr uint64_t kSmallFile = 1 << 20;  // is never cut, and is opened only by the thread that reads it
+constexpr size_t kMostJoined = 128;
 constexpr uint64_t kSplitRows = 200'000;  // at least, since each split starts a query or seeks in every column
 
 using Places = std::vector<std::optional<size_t>>;
@@ -81,6 +82,7 @@ class ColumnSource : public Source {
     size_t file = 0;
     std::optional<ColumnFile::Rows> rows;
     uint64_t bytes = 0;
+    size_t files = 1;  // small ones that follow each other
   };
 
   class ColumnReader : public Reader {
@@ -101,10 +103,45 @@ class ColumnSource : public Source {
     }
 
     bool read(Batch& batch, Arena& arena) override {
-      if (!rowsRead_) {
-        open(split_.file);
-        file_->select(selected_, split_.rows);
+      if (!rowsRead_) start();
+      if (isJoined_) {
+        try {
+          return readBatch(batch, arena);
+        } catch (const Error& error) {
+          if (error.fault() == Fault::Data) findFault(batch, arena);
+          throw;
+        }
       }
+      while (!readBatch(batch, arena)) {
+        if (--split_.files == 0) return false;
+        ++split_.file;
+        startFile();
+      }
+      return true;
+    }
+
+   private:
+    void start() {
+      if (split_.files == 1 || !openJoined()) return startFile();
+      file_->select(selected_, std::nullopt);
+      rowsRead_ = 0;
+    }
+
+    void startFile() {
+      open(split_.file);
+      file_->select(selected_, split_.rows);
+      rowsRead_ = 0;
+    }
+
+    // Files that were read as one are read again apart, for an error that names the right one.
+    void findFault(Batch& batch, Arena& arena) {
+      const Arena::Mark mark = arena.mark();
+      for (; split_.files > 0; --split_.files, ++split_.file) {
+        for (startFile(); readBatch(batch, arena);) arena.rewind(mark);
+      }
+    }
+
+    bool readBatch(Batch& batch, Arena& arena) {
       const uint64_t before = rowsRead_.value_or(0);
       batch.rows = file_->read(columns_, arena);
       rowsRead_ = before + batch.rows;
@@ -121,27 +158,43 @@ class ColumnSource : public Source {
       return true;
     }
 
-   private:
     void planSplits(size_t file) {
       const uint64_t bytes = source_.sizes_[file];
+      if (bytes <= kSmallFile) return source_.planSmallFiles(file);
       std::vector<ColumnFile::Rows> ranges;
       uint64_t rows = 0;
-      if (bytes > kSmallFile) {
-        open(file);
-        for (const uint64_t run : file_->runs()) {
-          if (ranges.empty() || ranges.back().count >= kSplitRows) ranges.push_back({rows});
-          ranges.back().count += run;
-          rows += run;
-        }
+      open(file);
+      for (const uint64_t run : file_->runs()) {
+        if (ranges.empty() || ranges.back().count >= kSplitRows) ranges.push_back({rows});
+        ranges.back().count += run;
+        rows += run;
       }
       if (ranges.size() <= 1) return source_.planned_.push_back({file, std::nullopt, bytes});
       for (const auto& range : ranges) source_.planned_.push_back({file, range, bytes / ranges.size()});
     }
 
     void open(size_t file) {
-      if (file_ && file == openFile_) return;
+      if (file_ && file == openFile_ && !isJoined_) return;
       file_.reset();
+      isJoined_ = false;
       file_ = source_.format_.open(source_.files_[file], source_.context_);
+      findFields(file);
+    }
+
+    // What is wrong with one of the files is reported when it is opened alone.
+    bool openJoined() {
+      file_.reset();
+      try {
+        file_ = source_.format_.openAlike(std::span(source_.files_).subspan(split_.file, split_.files), source_.context_);
+      } catch (const Error& error) {
+        if (error.fault() != Fault::Data) throw;
+      }
+      isJoined_ = file_ != nullptr;
+      if (isJoined_) findFields(split_.file);
+      return isJoined_;
+    }
+
+    void findFields(size_t file) {
       openFile_ = file;
       const std::vector<std::string> found = structOf(file_->fields()).names;
       places_ = findPlaces(source_.names_, found);
@@ -191,12 +244,22 @@ class ColumnSource : public Source {
     Split split_;
     std::unique_ptr<ColumnFile> file_;
     size_t openFile_ = 0;
+    bool isJoined_ = false;  // `file_` is all of the split's files
     Places places_;  // of the table's fields in that file
     std::vector<size_t> selected_;
     std::vector<NestedColumn> columns_;
     std::optional<uint64_t> rowsRead_;  // of the split, once it is started
     uint64_t firstRow_ = 0;             // of the batch
   };
+
+  void planSmallFiles(size_t first) {
+    Split split{first, std::nullopt, sizes_[first]};
+    for (; format_.openAlike && nextFile_ < files_.size() && split.files < kMostJoined; ++nextFile_, ++split.files) {
+      if (sizes_[nextFile_] > kSmallFile || split.bytes > 4 * kSmallFile) break;
+      split.bytes += sizes_[nextFile_];
+    }
+    planned_.push_back(split);
+  }
 
   const ColumnFormat& format_;
   const std::vector<Path> files_;

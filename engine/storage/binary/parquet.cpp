@@ -30,20 +30,24 @@ struct ParquetDatabase {
   duck::SourceFunction rows{connection};
 };
 
-// DuckDB takes a path for a glob.
-std::string quotePath(const Path& file) {
-  std::string path;
-  for (const char c : std::filesystem::absolute(file).native()) {
-    path += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
+// DuckDB takes each path for a glob.
+std::string quotePaths(std::span<const Path> files) {
+  std::vector<std::string> paths;
+  for (const Path& file : files) {
+    std::string path;
+    for (const char c : std::filesystem::absolute(file).string()) {
+      path += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
+    }
+    paths.push_back(duck::quoteText(path));
   }
-  return duck::quoteText(path);
+  return fmt::format("[{}]", fmt::join(paths, ", "));
 }
 
 class ParquetFile : public ColumnFile {
  public:
-  ParquetFile(const Path& file, Context& context)
-      : name_(shownPath(file, context.settings)),
-        path_(quotePath(file)),
+  ParquetFile(std::span<const Path> files, Context& context)
+      : name_(shownPath(files.front(), context.settings)),
+        path_(quotePaths(files)),
         table_(fmt::format("read_parquet({}, hive_partitioning = false)", path_)),
         connection_(context.shared<ParquetDatabase>().database) {
     start(fmt::format("FROM {} LIMIT 0", table_));
@@ -54,6 +58,13 @@ class ParquetFile : public ColumnFile {
   }
 
   const std::vector<TableField>& fields() const override { return fields_; }
+
+  // DuckDB would cast the columns of later files to the types of the first.
+  bool filesAreAlike() {
+    start(fmt::format("SELECT 1 FROM (SELECT DISTINCT * EXCLUDE (file_name) FROM parquet_schema({})) "
+                      "GROUP BY column_id HAVING count(*) > 1", path_));
+    return fetch() == 0;
+  }
 
   std::vector<uint64_t> runs() override {
     const auto hidesRowNumber = [](const TableField& field) { return equalsIgnoringCase(field.name, kRowNumber); };
@@ -175,8 +186,12 @@ ColumnFileWriter parquetWriter(const std::vector<TableField>& fields, std::strin
 const ColumnFormat kParquetFormat{
     ".parquet", "parquet.compression",
     [](const Path& file, Context& context) -> std::unique_ptr<ColumnFile> {
-      return std::make_unique<ParquetFile>(file, context);
+      return std::make_unique<ParquetFile>(std::span(&file, 1), context);
     },
-    parquetWriter};
+    parquetWriter,
+    [](std::span<const Path> files, Context& context) -> std::unique_ptr<ColumnFile> {
+      auto joined = std::make_unique<ParquetFile>(files, context);
+      return joined->filesAreAlike() ? std::move(joined) : nullptr;
+    }};
 
 }  // namespace drover

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "engine/storage/text/delimited.h"
+#include "engine/storage/text/quote_bits.h"
 #include "engine/storage/text/short_numbers.h"
 #include "engine/values/byte_marks.h"
 
 namespace drover {
 namespace {
-
-constexpr size_t kNowhere = std::string_view::npos;
 
 bool isLineEnd(char c) { return c == '\n' || c == '\r'; }
 
@@ -32,22 +31,26 @@ inline void copyPlainText(const char*& from, char*& to, char delimiter) {
 
 size_t CsvDialect::wholeRecords(std::string_view text) const {
   if (text.ends_with('\r')) text.remove_suffix(1);  // it may be half of a CRLF
+  if (!text.contains('"')) return text.find_last_of("\n\r") + 1;
   size_t whole = 0;
-  for (size_t at = 0;;) {
-    size_t open = text.find('"', at);
-    const auto opens = [&](size_t quote) {
-      return quotesAnywhere || quote == at || text[quote - 1] == delimiter || isLineEnd(text[quote - 1]);
+  uint64_t quotedBefore = 0, boundsBefore = ~uint64_t{0};
+  for (size_t at = 0; at < text.size(); at += kMarkBlock) {
+    const auto find = [&](signed char one, signed char other) {
+      return markBlock(text, at, [=](Lane bytes) { return (bytes == one) | (bytes == other); });
     };
-    while (open != kNowhere && !opens(open)) open = text.find('"', open + 1);
-    for (size_t end = std::min(open, text.size()); end > at; --end) {
-      if (!isLineEnd(text[end - 1])) continue;
-      whole = end;
-      break;
+    const uint64_t lineEnds = find('\n', '\r'), separators = lineEnds | find(delimiter, delimiter);
+    uint64_t quotes = find('"', '"'), quoted = quotedBits(quotes, quotedBefore);
+    while (!quotesAnywhere) {  // a doubled quote closes and opens again
+      const uint64_t stray = quotes & quoted & ~followingBits(separators | quotes, boundsBefore);
+      if (stray == 0) break;
+      quotes ^= stray & -stray;
+      quoted = quotedBits(quotes, quotedBefore);
     }
-    const size_t close = open == kNowhere ? kNowhere : text.find('"', open + 1);
-    if (close == kNowhere) return whole;
-    at = close + 1;  // a doubled quote closes and opens again
+    if (const uint64_t ends = lineEnds & ~quoted) whole = at + std::bit_width(ends);
+    quotedBefore = quoted;
+    boundsBefore = separators | quotes;
   }
+  return whole;
 }
 
 Framing CsvDialect::framing() const {
@@ -63,6 +66,11 @@ bool CsvDialect::split(Block& block, FieldIndex& index) const {
     return true;
   }
   if (!isLineEnd(block.text().back())) block.data[block.size++] = '\n';
+  if (index.indexQuotedLines(block.data, block.size, delimiter)) {
+    if (!block.text().contains('\r')) return true;
+    normalizeLineEnds(block);  // none is inside quotes
+    return index.indexQuotedLines(block.data, block.size, delimiter);
+  }
 
   index.clear();
   ByteBuffer& copies = index.copies();

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "diagnostics/error.h"
+#include "engine/storage/text/quote_bits.h"
 #include "engine/storage/text/simd_targets.h"
 #include "engine/storage/text/utf8.h"
 
@@ -89,26 +90,40 @@ bool isRectangle(const uint32_t* rowStarts, size_t rows) {
   return row == rows;
 }
 
-// Returns the number of rows.
-size_t findFields(const uint8_t* text, size_t size, uint8_t delimiter, uint32_t* starts, uint32_t* rowStarts,
-                  bool& isAscii) {
+// Gives the number of rows. With quotes it gives nothing unless they all enclose a whole field within a line.
+template <bool HasQuotes>
+HWY_INLINE std::optional<size_t> findFields(const uint8_t* text, size_t size, uint8_t delimiter, uint32_t* starts,
+                                            uint32_t* rowStarts, bool& isAscii) {
   const hn::CappedTag<uint8_t, 64> tag;
   constexpr size_t kLanes = hn::MaxLanes(tag);
-  const auto delimiters = hn::Set(tag, delimiter), lineEnds = hn::Set(tag, '\n');
   auto allBits = hn::Zero(tag);
   uint32_t fields = 0;
   size_t rows = 0;
+  uint64_t quoted = 0, separatorsBefore = ~uint64_t{0}, closersBefore = 0;
   for (size_t at = 0; at < size; at += 64) {
-    uint64_t fieldBits = 0, rowBits = 0;
+    uint64_t fieldBits = 0, rowBits = 0, quotes = 0, returns = 0;
     HWY_UNROLL(4)
     for (size_t lane = 0; lane < 64; lane += kLanes) {
       const auto bytes = hn::LoadU(tag, text + at + lane);
       allBits = hn::Or(allBits, bytes);
-      fieldBits |= hn::BitsFromMask(tag, hn::Eq(bytes, delimiters)) << lane;
-      rowBits |= hn::BitsFromMask(tag, hn::Eq(bytes, lineEnds)) << lane;
+      fieldBits |= hn::BitsFromMask(tag, hn::Eq(bytes, hn::Set(tag, delimiter))) << lane;
+      rowBits |= hn::BitsFromMask(tag, hn::Eq(bytes, hn::Set(tag, '\n'))) << lane;
+      if constexpr (HasQuotes) {
+        quotes |= hn::BitsFromMask(tag, hn::Eq(bytes, hn::Set(tag, '"'))) << lane;
+        returns |= hn::BitsFromMask(tag, hn::Eq(bytes, hn::Set(tag, '\r'))) << lane;
+      }
     }
     fieldBits |= rowBits;
-
+    if constexpr (HasQuotes) {
+      quoted = quotedBits(quotes, quoted);
+      fieldBits &= ~quoted;
+      const uint64_t separators = fieldBits | returns, closers = quotes & ~quoted;
+      const uint64_t opensLate = quotes & quoted & ~followingBits(separators, separatorsBefore);
+      const uint64_t closesEarly = followingBits(closers, closersBefore) & ~separators;
+      if ((opensLate | closesEarly | ((rowBits | returns) & quoted)) != 0) return std::nullopt;
+      separatorsBefore = separators;
+      closersBefore = closers;
+    }
     writeStarts(fieldBits, rowBits, at, fields, starts + fields, rowStarts + rows);
     fields += std::popcount(fieldBits);
     rows += std::popcount(rowBits);
@@ -117,13 +132,19 @@ size_t findFields(const uint8_t* text, size_t size, uint8_t delimiter, uint32_t*
   return rows;
 }
 
+std::optional<size_t> findRows(const uint8_t* text, size_t size, uint8_t delimiter, bool hasQuotes, uint32_t* starts,
+                               uint32_t* rowStarts, bool& isAscii) {
+  return hasQuotes ? findFields<true>(text, size, delimiter, starts, rowStarts, isAscii)
+                   : findFields<false>(text, size, delimiter, starts, rowStarts, isAscii);
+}
+
 }  // namespace drover::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace drover {
 
-HWY_EXPORT(findFields);
+HWY_EXPORT(findRows);
 HWY_EXPORT(isRectangle);
 
 void FieldIndex::reserve(size_t fields) {
@@ -144,7 +165,7 @@ void FieldIndex::clear() {
   if (capacity_ == 0) reserve(1024);
   rowStarts_[0] = 0;
   rowEnds_ = rowStarts_.get() + 1;
-  isAscii_ = cutsCharacters_ = false;
+  isAscii_ = cutsCharacters_ = hasQuotes_ = false;
   copies_.clear();
   lines_.clear();
 }
@@ -157,17 +178,20 @@ void FieldIndex::endRow(size_t line) {
   text_ = copies_.data();
 }
 
-void FieldIndex::indexLines(char* text, size_t size, char delimiter) {
+bool FieldIndex::index(char* text, size_t size, char delimiter, bool hasQuotes) {
   clear();
   // Room for the worst case, of which only the pages in use are ever touched.
   if (size + 128 > capacity_) reserve(size + size / 8 + 128);
   text_ = text;
   cutsCharacters_ = static_cast<uint8_t>(delimiter) >= 0x80;
   std::memset(text + size, delimiter == 'x' ? 'y' : 'x', 64);
-  rows_ = HWY_DYNAMIC_DISPATCH(findFields)(reinterpret_cast<const uint8_t*>(text), size, delimiter, starts_.get() + 1,
-                                           rowStarts_.get() + 1, isAscii_);
+  const auto rows = HWY_DYNAMIC_DISPATCH(findRows)(reinterpret_cast<const uint8_t*>(text), size, delimiter, hasQuotes,
+                                                   starts_.get() + 1, rowStarts_.get() + 1, isAscii_);
+  hasQuotes_ = hasQuotes;
+  rows_ = rows.value_or(0);
   fields_ = rowStarts_[rows_];
   if (rows_ > 0 && HWY_DYNAMIC_DISPATCH(isRectangle)(rowStarts_.get(), rows_)) stride_ = width(0);
+  return rows.has_value();
 }
 
 void FieldIndex::dropRows(const std::function<bool(size_t)>& unwanted) {
@@ -197,7 +221,7 @@ bool FieldIndex::allRowsHaveWidth(size_t fields) const {
 
 void FieldIndex::gather(size_t first, size_t count, size_t index, NullFields rule, std::string_view* __restrict fields,
                         bool* __restrict nulls) const {
-  if (const size_t stride = stride_; index < stride) {  // from indexLines(), so nothing is quoted
+  if (const size_t stride = stride_; index < stride && !hasQuotes_) {
     const char* const text = text_;
     const uint32_t* start = starts_.get() + first * stride + index;
     uint32_t shortest = UINT32_MAX;

@@ -19,7 +19,10 @@ enum class NullFields { None, Empty, EmptyUnlessQuoted };
 class FieldIndex {
  public:
   // Finds the fields of lines that all end in LF, with SIMD. The 64 bytes after them are overwritten.
-  void indexLines(char* text, size_t size, char delimiter);
+  void indexLines(char* text, size_t size, char delimiter) { index(text, size, delimiter, false); }
+
+  // The same for CSV, or false unless each pair of quotes encloses a whole field that has no quote or line end.
+  bool indexQuotedLines(char* text, size_t size, char delimiter) { return index(text, size, delimiter, true); }
 
   // Or from copies: after `clear`, append each field to `copies()` and end it.
   void clear();
@@ -58,13 +61,16 @@ class FieldIndex {
   static constexpr char kQuoted = '"';
 
   void reserve(size_t fields);
+  bool index(char* text, size_t size, char delimiter, bool hasQuotes);
   std::string_view fieldAt(size_t number) const {
-    return {text_ + starts_[number], starts_[number + 1] - starts_[number] - 1};
+    const uint32_t start = starts_[number], quotes = hasQuotes_ && text_[start] == kQuoted;
+    return {text_ + start + quotes, starts_[number + 1] - start - 1 - 2 * quotes};
   }
 
   const char* text_ = nullptr;
   ByteBuffer copies_;
   bool isAscii_ = false;
+  bool hasQuotes_ = false;  // which are still in the text
   bool cutsCharacters_ = false;  // the delimiter can be part of one
   size_t capacity_ = 0, fields_ = 0, rows_ = 0;
   size_t stride_ = 0;  // the width of every row, if they are known to be alike and to follow each other
