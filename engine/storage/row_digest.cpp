@@ -9,6 +9,8 @@
 #include <array>
 #include <mutex>
 
+#include "engine/values/text.h"
+
 namespace drover {
 namespace {
 
@@ -34,17 +36,26 @@ uint64_t power(uint64_t base, uint64_t exponent) {
   return result;
 }
 
-// One-to-one in either argument. The kind keeps null apart from zero.
-uint64_t hashWord(uint64_t hash, Kind kind, uint64_t word) {
-  hash = (hash + 1 + static_cast<uint64_t>(kind)) * 0x9e3779b97f4a7c15;
-  hash = (hash ^ (hash >> 32) ^ word) * 0xd6e8feb86659fd93;
-  hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93;
-  return hash ^ (hash >> 32);
+// Both halves of the product, and the factors too, so that a zero loses nothing.
+[[gnu::always_inline]] inline uint64_t mix(uint64_t hash, uint64_t first, uint64_t second) {
+  const uint64_t a = first ^ 0xd6e8feb86659fd93, b = second ^ hash ^ 0xa0761d6478bd642f;
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return (static_cast<uint64_t>(product) + a) ^ (static_cast<uint64_t>(product >> 64) + b);
 }
 
-uint64_t hashBytes(uint64_t hash, Kind kind, std::string_view bytes) {
-  return (std::rotl(hash, 23) + static_cast<uint64_t>(kind)) * 0x9e3779b97f4a7c15 ^
-         XXH3_64bits(bytes.data(), bytes.size());
+// The kind keeps null apart from zero.
+uint64_t label(Kind kind, size_t size = 0) { return (size << 8 | static_cast<uint64_t>(kind)) * 0x9e3779b97f4a7c15; }
+
+uint64_t hashWord(uint64_t hash, Kind kind, uint64_t word) { return mix(hash + label(kind), word, 0); }
+
+[[gnu::always_inline]] inline uint64_t hashBytes(uint64_t hash, Kind kind, std::string_view bytes) {
+  const size_t size = bytes.size();
+  const auto word = [&](size_t at) { return loadUnaligned<uint64_t>(bytes.data() + at); };
+  hash += label(kind, size);
+  if (size <= 8) return mix(hash, size == 0 ? 0 : loadFewBytes(bytes.data(), size), 0);
+  if (size <= 16) return mix(hash, word(0), word(size - 8));
+  if (size <= 32) return mix(mix(hash, word(0), word(8)), word(size - 16), word(size - 8));
+  return mix(hash, XXH3_64bits(bytes.data(), size), 0);
 }
 
 // Containers are walked because equal ones can differ in their bytes.
@@ -57,16 +68,19 @@ uint64_t hashValue(uint64_t hash, Value value) {
 }
 
 void hashColumn(const Column& column, std::span<uint64_t> hashes) {
-  const auto each = [&](auto hashRow) {
+  const auto each = [hashes, nulls = column.nulls](auto hashRow) {
     for (size_t row = 0; row < hashes.size(); ++row) {
-      hashes[row] = column.nulls[row] ? hashWord(hashes[row], Kind::Null, 0) : hashRow(hashes[row], row);
+      hashes[row] = nulls[row] ? hashWord(hashes[row], Kind::Null, 0) : hashRow(hashes[row], row);
     }
   };
   const Kind kind = column.kind;
+  const char* const data = column.as<char>();
   if (kind == Kind::CharArray || kind == Kind::Bytes) {
-    each([&](uint64_t hash, size_t row) { return hashBytes(hash, kind, column.texts()[row]); });
-  } else if (kind == Kind::Long || kind == Kind::Int || kind == Kind::Double) {
-    each([&](uint64_t hash, size_t row) { return hashWord(hash, kind, column.value(row).bits()); });
+    each([kind, texts = column.texts()](uint64_t hash, size_t row) { return hashBytes(hash, kind, texts[row]); });
+  } else if (kind == Kind::Long || kind == Kind::Double) {
+    each([=](uint64_t hash, size_t row) { return hashWord(hash, kind, loadUnaligned<uint64_t>(data + 8 * row)); });
+  } else if (kind == Kind::Int || kind == Kind::Float) {
+    each([=](uint64_t hash, size_t row) { return hashWord(hash, kind, loadUnaligned<uint32_t>(data + 4 * row)); });
   } else {
     each([&](uint64_t hash, size_t row) { return hashValue(hash, column.value(row)); });
   }
@@ -117,7 +131,7 @@ class DigestSink : public Sink {
       const Lanes points = owner_.points_;
       Lanes lanes = runs_.back().lanes;
       for (const uint64_t hash : hashes_) {
-        const uint64_t mixed = hashWord(hash, Kind::Tuple, 0);  // so that sums of rows do not cancel
+        const uint64_t mixed = mix(hash, std::rotl(hash, 29), 0);  // so that sums of rows do not cancel
         lanes = {multiplyAdd(lanes[0], points[0], mixed >> 3), multiplyAdd(lanes[1], points[1], hash & kPrime)};
       }
       runs_.back().lanes = lanes;

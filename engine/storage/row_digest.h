@@ -14,7 +14,7 @@ namespace drover {
 
 struct RowDigest {
   uint64_t rows = 0;
-  std::string hash;  // 32 hex digits
+  std::string hash;                 // 32 hex digits
   std::array<uint64_t, 2> lanes{};  // what the hash is made from
 };
 

@@ -61,7 +61,9 @@ class Maker:
             limit = 2 ** (kind.bit_width - 1)
             return pick.choice([-limit, limit - 1, pick.randrange(-limit, limit), pick.randrange(100)])
         if pa.types.is_floating(kind):
-            return pick.choice([0.0, float("inf"), round(pick.uniform(-99, 99), 2), pick.random() * 10 ** pick.randint(-9, 9)])
+            return pick.choice(
+                [0.0, float("inf"), round(pick.uniform(-99, 99), 2), pick.random() * 10 ** pick.randint(-9, 9)]
+            )
         if pa.types.is_decimal(kind):
             limit = 10 ** pick.randint(1, kind.precision)
             return Decimal(f"{pick.randrange(1 - limit, limit)}E-{kind.scale}")

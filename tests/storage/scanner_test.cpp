@@ -200,8 +200,9 @@ std::pair<Rows, size_t> readCsvPlainly(std::string_view text) {
 
 TEST(Csv, EverySimdTargetReadsQuotesAsAPlainLoopDoes) {
   forEachSimdTarget([] {
-    const std::array<std::string, 12> fields{"",      "abcdefg", "\"\"", "\"a,b\"",   "\"abcdefghijklmnop\"", "x",
-                                             "a\"b", "a\"\"b",  "\"a\"b", "\"a\"\"b\"", "\"a\nb\"",             "\""};
+    const std::array<std::string, 12> fields{"",         "abcdefg", "\"\"",   "\"a,b\"", "\"abcdefghijklmnop\"",
+                                             "x",        "a\"b",    "a\"\"b", "\"a\"b",  "\"a\"\"b\"",
+                                             "\"a\nb\"", "\""};
     const CsvDialect csv;
     Random random(7);
     FieldIndex index;

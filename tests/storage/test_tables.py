@@ -174,5 +174,7 @@ class Names(TableTest):
     def test_map_keys_through_hcatloader(self):
         for stored_as, text in [("text", "[a#1,b#2]\n[a#3]\n"), ("json", '{"m":{"a":1,"b":2}}\n{"m":{"a":3}}\n')]:
             self.source({"m": "map<string,int>"}, stored_as, text)
-            script = "a = LOAD 't.source' USING org.apache.hive.hcatalog.pig.HCatLoader(); b = FOREACH a GENERATE m#'b';"
+            script = (
+                "a = LOAD 't.source' USING org.apache.hive.hcatalog.pig.HCatLoader(); b = FOREACH a GENERATE m#'b';"
+            )
             self.assertEqual(self.pig(script + "DUMP b;").stdout, "(2)\n()\n")

@@ -69,14 +69,15 @@ class ColumnSink : public Sink {
       piece_.add(batch);
       if (piece_.bytes < kPieceBytes) return;
       flush();
-      if (!isOrdered() || hasTurn()) sink_.writeFullParts();
+      // The writer that all others wait for leaves the parts to them, as long as they keep up.
+      sink_.writeFullParts(isOrdered() && hasTurn() ? sink_.threads_ - 1 : 0);
     }
 
     // Others may wait for this split's end, so that comes first.
     void endSplit() override {
       if (isOrdered()) flush();
       SequencedWriter::endSplit();
-      sink_.writeFullParts();
+      sink_.writeFullParts(0);
     }
 
     void finish() override { flush(); }
@@ -99,7 +100,8 @@ class ColumnSink : public Sink {
     if (piece.bytes * 3 > piece.arena.capacity()) {
       filling_.pieces.push_back(std::move(piece));
     } else {  // most of its memory is unused
-      if (filling_.pieces.empty() || filling_.pieces.back().bytes >= kPieceBytes) filling_.pieces.push_back(takeSpare());
+      if (filling_.pieces.empty() || filling_.pieces.back().bytes >= kPieceBytes)
+        filling_.pieces.push_back(takeSpare());
       for (const Batch& batch : piece.batches) filling_.pieces.back().add(batch);
       const std::scoped_lock lock(mutex_);
       spares_.push_back(std::move(piece));
@@ -109,9 +111,9 @@ class ColumnSink : public Sink {
     full_.push_back(std::exchange(filling_, {filling_.number + 1}));
   }
 
-  void writeFullParts() {
+  void writeFullParts(size_t left) {
     std::unique_lock lock(mutex_);
-    while (!full_.empty()) {
+    while (full_.size() > left) {
       Part part = std::move(full_.front());
       full_.pop_front();
       lock.unlock();

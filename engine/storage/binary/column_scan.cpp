@@ -185,7 +185,8 @@ class ColumnSource : public Source {
     bool openJoined() {
       file_.reset();
       try {
-        file_ = source_.format_.openAlike(std::span(source_.files_).subspan(split_.file, split_.files), source_.context_);
+        file_ =
+            source_.format_.openAlike(std::span(source_.files_).subspan(split_.file, split_.files), source_.context_);
       } catch (const Error& error) {
         if (error.fault() != Fault::Data) throw;
       }
@@ -221,7 +222,8 @@ class ColumnSource : public Source {
         return Column::make(pigType(target.type, target.timestamps).kind(), rows, arena);
       }
       const NestedColumn& stored = columns_[std::ranges::lower_bound(selected_, *place) - selected_.begin()];
-      if (file_->fields()[*place].type == target.type) return putTogether(stored, target.type, target.timestamps, arena);
+      if (file_->fields()[*place].type == target.type)
+        return putTogether(stored, target.type, target.timestamps, arena);
 
       NestedColumn aligned = stored;
       HiveType type = file_->fields()[*place].type;
@@ -245,7 +247,7 @@ class ColumnSource : public Source {
     std::unique_ptr<ColumnFile> file_;
     size_t openFile_ = 0;
     bool isJoined_ = false;  // `file_` is all of the split's files
-    Places places_;  // of the table's fields in that file
+    Places places_;          // of the table's fields in that file
     std::vector<size_t> selected_;
     std::vector<NestedColumn> columns_;
     std::optional<uint64_t> rowsRead_;  // of the split, once it is started

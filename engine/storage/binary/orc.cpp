@@ -28,10 +28,9 @@ const ColumnFormat& loadedFormat() {
 
 }  // namespace
 
-const ColumnFormat kOrcFormat{
-    ".orc", "orc.compress", [](const Path& file, Context& context) { return loadedFormat().open(file, context); },
-    [](const std::vector<TableField>& fields, std::string_view compression, Context& context) {
-      return loadedFormat().writer(fields, compression, context);
-    }};
+const ColumnFormat kOrcFormat{".orc", "orc.compress",
+                              [](const Path& file, Context& context) { return loadedFormat().open(file, context); },
+                              [](const std::vector<TableField>& fields, std::string_view compression,
+                                 Context& context) { return loadedFormat().writer(fields, compression, context); }};
 
 }  // namespace drover

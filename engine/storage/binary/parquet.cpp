@@ -61,8 +61,10 @@ class ParquetFile : public ColumnFile {
 
   // DuckDB would cast the columns of later files to the types of the first.
   bool filesAreAlike() {
-    start(fmt::format("SELECT 1 FROM (SELECT DISTINCT * EXCLUDE (file_name) FROM parquet_schema({})) "
-                      "GROUP BY column_id HAVING count(*) > 1", path_));
+    start(
+        fmt::format("SELECT 1 FROM (SELECT DISTINCT * EXCLUDE (file_name) FROM parquet_schema({})) "
+                    "GROUP BY column_id HAVING count(*) > 1",
+                    path_));
     return fetch() == 0;
   }
 
@@ -183,15 +185,14 @@ ColumnFileWriter parquetWriter(const std::vector<TableField>& fields, std::strin
 
 }  // namespace
 
-const ColumnFormat kParquetFormat{
-    ".parquet", "parquet.compression",
-    [](const Path& file, Context& context) -> std::unique_ptr<ColumnFile> {
-      return std::make_unique<ParquetFile>(std::span(&file, 1), context);
-    },
-    parquetWriter,
-    [](std::span<const Path> files, Context& context) -> std::unique_ptr<ColumnFile> {
-      auto joined = std::make_unique<ParquetFile>(files, context);
-      return joined->filesAreAlike() ? std::move(joined) : nullptr;
-    }};
+const ColumnFormat kParquetFormat{".parquet", "parquet.compression",
+                                  [](const Path& file, Context& context) -> std::unique_ptr<ColumnFile> {
+                                    return std::make_unique<ParquetFile>(std::span(&file, 1), context);
+                                  },
+                                  parquetWriter,
+                                  [](std::span<const Path> files, Context& context) -> std::unique_ptr<ColumnFile> {
+                                    auto joined = std::make_unique<ParquetFile>(files, context);
+                                    return joined->filesAreAlike() ? std::move(joined) : nullptr;
+                                  }};
 
 }  // namespace drover

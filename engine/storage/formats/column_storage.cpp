@@ -46,7 +46,8 @@ Reading readColumns(const FormatCall& call, const ColumnFormat& format, const st
   };
   const auto scan = [&format, &context = call.context, fieldsOf](const std::vector<Path>& files,
                                                                  const std::vector<ScanColumn>& columns) {
-    return scanColumnFiles(format, files, fieldsOf(files), files.empty() ? std::vector<ScanColumn>() : columns, context);
+    return scanColumnFiles(format, files, fieldsOf(files), files.empty() ? std::vector<ScanColumn>() : columns,
+                           context);
   };
   return {scan, rowType};
 }
@@ -72,7 +73,8 @@ std::string orcCompression(const FormatCall& call) {
     if (isOneOf({"-p", "--blockPadding"})) continue;
     if (!isOneOf({"-c", "--compress", "-s", "--stripeSize", "-r", "--rowIndexStride", "-b", "--bufferSize", "-v",
                   "--version"})) {
-      throw call.mistake(fmt::format("does not know the option '{}'", option), "the options are -c, -s, -r, -b, -p and -v");
+      throw call.mistake(fmt::format("does not know the option '{}'", option),
+                         "the options are -c, -s, -r, -b, -p and -v");
     }
     if (!(words >> value)) throw call.mistake(fmt::format("needs a value after {}", option));
     if (isOneOf({"-c", "--compress"})) compression = value;

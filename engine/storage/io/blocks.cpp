@@ -63,12 +63,12 @@ struct InputFile {
 // A file that is read from its start.
 class Stream {
  public:
-  Stream(const BlockInput& input, size_t index, const InputFile& facts, File file, BlockOrigin origin, unsigned threads)
+  Stream(const BlockInput& input, size_t index, const InputFile& facts, File file, BlockOrigin origin)
       : input_(input),
         index_(index),
         origin_(std::move(origin)),
         countsLines_(!facts.size),
-        reader_(decompress(std::move(file), facts.codec, threads)) {}
+        reader_(decompress(std::move(file), facts.codec)) {}
 
   bool next(ByteBuffer& buffer, BlockOrigin& origin, Block& block) {
     if (ended_) return false;
@@ -174,7 +174,7 @@ class BlockSource : public Source {
           return true;
         }
         if (!all.isShared(file)) return takeWholeFiles();
-        if (!all.shared_) all.shared_ = all.openStream(all.nextFile_, all.context_.settings.threads);
+        if (!all.shared_) all.shared_ = all.openStream(all.nextFile_);
         hasBlock_ = takeSharedBlock();
         if (hasBlock_) return true;
         all.shared_.reset();
@@ -212,7 +212,7 @@ class BlockSource : public Source {
       while (!stream_ || !stream_->next(buffer_, origin_, block_)) {
         stream_.reset();
         if (nextFile_ == endFile_) return false;
-        stream_ = source_.openStream(nextFile_++, 1);
+        stream_ = source_.openStream(nextFile_++);
       }
       return true;
     }
@@ -278,9 +278,9 @@ class BlockSource : public Source {
     return {files_[index].path, shownPath(input_.files[index], context_.settings)};
   }
 
-  std::unique_ptr<Stream> openStream(size_t index, unsigned threads) {
+  std::unique_ptr<Stream> openStream(size_t index) {
     File file = File::openForReading(input_.files[index]);
-    return std::make_unique<Stream>(input_, index, files_[index], std::move(file), originOf(index), threads);
+    return std::make_unique<Stream>(input_, index, files_[index], std::move(file), originOf(index));
   }
 
   BlockInput input_;

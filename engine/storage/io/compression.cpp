@@ -5,7 +5,7 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
-#include "engine/storage/io/decoders.h"
+#include "diagnostics/error.h"
 
 namespace drover {
 namespace {
@@ -81,10 +81,6 @@ std::string_view fileEnding(Codec codec) {
     if (names.codec == codec) return names.ending;
   }
   return {};
-}
-
-std::unique_ptr<ByteReader> decompress(File file, Codec codec, unsigned /*threads*/) {
-  return streamDecoder(std::move(file), codec);
 }
 
 void compress(std::string_view bytes, Codec codec, ByteBuffer& out) {

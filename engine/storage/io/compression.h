@@ -24,7 +24,7 @@ class ByteReader {
   virtual size_t read(char* into, size_t size) = 0;  // 0 at the end
 };
 
-std::unique_ptr<ByteReader> decompress(File file, Codec codec, unsigned threads = 1);
+std::unique_ptr<ByteReader> decompress(File file, Codec codec);
 
 // Appends `bytes` as a complete stream. Streams that are joined read as one, so threads compress side by side.
 void compress(std::string_view bytes, Codec codec, ByteBuffer& out);

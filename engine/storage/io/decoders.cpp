@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "engine/storage/io/compression.h"
+
 namespace drover {
 namespace {
 
@@ -140,7 +142,7 @@ Error damagedFile(std::string_view name, std::string_view problem) {
   return {Fault::Data, fmt::format("{} is damaged: {}", name, problem)};
 }
 
-std::unique_ptr<ByteReader> streamDecoder(File file, Codec codec) {
+std::unique_ptr<ByteReader> decompress(File file, Codec codec) {
   switch (codec) {
     case Codec::Gzip: return std::make_unique<Inflater>(std::move(file), ISAL_GZIP);
     case Codec::Deflate: return std::make_unique<Inflater>(std::move(file), ISAL_ZLIB);

@@ -131,8 +131,10 @@ class TableParser : public FieldParser {
                 fmt::format("{}: this row has {} field{} instead of {}; it starts with {}",
                             block_.origin->place(index_.line(row)), width, width == 1 ? "" : "s", heading_.width,
                             quoteExcerpt(index_.field(row, 0))),
-                {}, fmt::format("the table's delimiter is {:?}; set `delimiter` under `storedAs` if the file has "
-                                "another, or correct the row", layout_.delimiter));
+                {},
+                fmt::format("the table's delimiter is {:?}; set `delimiter` under `storedAs` if the file has "
+                            "another, or correct the row",
+                            layout_.delimiter));
   }
 
   Column makeColumn(size_t index, Arena& arena) override {
@@ -141,7 +143,8 @@ class TableParser : public FieldParser {
     const Zone& zone = context_.settings.zone;
     const FieldTexts texts = textsOf(wanted, arena);
     if (wanted.mapKey() && layout_.kind == Format::Text && !layout_.nesting &&
-        target.type.children[0].kind == HiveType::Kind::String && !narrowToMapKey(texts, *wanted.mapKey(), Kind::Bytes)) {
+        target.type.children[0].kind == HiveType::Kind::String &&
+        !narrowToMapKey(texts, *wanted.mapKey(), Kind::Bytes)) {
       return wanted.deliverValues(require(fitFields(texts, target.child(1), arena), texts, wanted), rows_, zone, arena);
     }
     const FieldTexts whole = wanted.mapKey() ? textsOf(wanted, arena) : texts;

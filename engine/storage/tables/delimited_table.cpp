@@ -96,7 +96,8 @@ RowFormat delimitedTableFormat(const DelimitedLayout& layout) {
     }
     const size_t start = out.size();
     printLines(spelled, layout.delimiter, out, scratch);
-    if (layout.csv || countSeparators(out.view().substr(start), layout.delimiter) == batch.rows * batch.columns.size()) {
+    if (layout.csv ||
+        countSeparators(out.view().substr(start), layout.delimiter) == batch.rows * batch.columns.size()) {
       return;
     }
     refuseDelimiter(spelled, layout, scratch);

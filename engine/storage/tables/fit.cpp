@@ -309,7 +309,8 @@ std::unique_ptr<Sink> fitRows(std::unique_ptr<Sink> sink, const Type& row, std::
   return std::make_unique<FittingSink>(std::move(sink), [=, fields = std::move(fields)](Batch batch, Arena& arena) {
     for (const size_t i : converted) {
       const auto nearest = batch.columns[i].kind == Kind::DateTime ? Timestamps::AsDateTime : Timestamps::AsText;
-      const auto column = fitColumn(batch.columns[i], batch.rows, {fields[i].type, timestamps.value_or(nearest)}, arena);
+      const auto column =
+          fitColumn(batch.columns[i], batch.rows, {fields[i].type, timestamps.value_or(nearest)}, arena);
       if (!column) throw Error(Fault::Data, misfitMessage(toText(batch.columns[i].value(column.error())), fields[i]));
       batch.columns[i] = *column;
     }

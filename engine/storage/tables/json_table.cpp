@@ -61,7 +61,8 @@ class JsonTableParser : public BlockParser {
     const FitTarget target = wanted.target();
     FittedColumn column;
     if (!target.type.children.empty() || target.type.kind == HiveType::Kind::Binary) {
-      column = fitEach(rows, target, arena, [&](size_t row) { return values_.read(members_[cells[row]], target, arena); });
+      column =
+          fitEach(rows, target, arena, [&](size_t row) { return values_.read(members_[cells[row]], target, arena); });
     } else {
       const FieldTexts texts{arena.allocate<std::string_view>(rows), arena.allocate<bool>(rows), rows, true};
       for (size_t row = 0; row < rows; ++row) {

@@ -70,7 +70,7 @@ class FieldIndex {
   const char* text_ = nullptr;
   ByteBuffer copies_;
   bool isAscii_ = false;
-  bool hasQuotes_ = false;  // which are still in the text
+  bool hasQuotes_ = false;       // which are still in the text
   bool cutsCharacters_ = false;  // the delimiter can be part of one
   size_t capacity_ = 0, fields_ = 0, rows_ = 0;
   size_t stride_ = 0;  // the width of every row, if they are known to be alike and to follow each other

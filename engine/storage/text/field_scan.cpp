@@ -49,24 +49,24 @@ class PigFieldParser : public FieldParser {
     return column;
   }
 
-Column cast(const FieldTexts& fields, const ScanColumn& column, Arena& arena) {
-  if (column.mapKey) narrowToMapKey(fields, *column.mapKey, column.type);
-  Misfits misfits;
-  const Column values = castFields(fields, column.type, context_.settings.zone, arena, misfits);
-  noteMisfits(misfits, fields, column);
-  return values;
-}
+  Column cast(const FieldTexts& fields, const ScanColumn& column, Arena& arena) {
+    if (column.mapKey) narrowToMapKey(fields, *column.mapKey, column.type);
+    Misfits misfits;
+    const Column values = castFields(fields, column.type, context_.settings.zone, arena, misfits);
+    noteMisfits(misfits, fields, column);
+    return values;
+  }
 
-void noteMisfits(const Misfits& misfits, const FieldTexts& fields, const ScanColumn& column) {
-  if (misfits.count == 0) return;
-  const std::string name = column.name.empty() ? fmt::format("${}", column.field) : column.name;
-  const uint64_t line = index_.line(firstRow_ + misfits.firstRow);
-  context_.noteNulls(fmt::format("field '{}' ({})", name, column.type.describe()), misfits.count,
-                     {block_.origin->path, block_.origin->offset + line},
-                     [origin = *block_.origin, line, text = quoteExcerpt(fields.texts[misfits.firstRow])] {
-                       return fmt::format("{}: {}", origin.place(line), text);
-                     });
-}
+  void noteMisfits(const Misfits& misfits, const FieldTexts& fields, const ScanColumn& column) {
+    if (misfits.count == 0) return;
+    const std::string name = column.name.empty() ? fmt::format("${}", column.field) : column.name;
+    const uint64_t line = index_.line(firstRow_ + misfits.firstRow);
+    context_.noteNulls(fmt::format("field '{}' ({})", name, column.type.describe()), misfits.count,
+                       {block_.origin->path, block_.origin->offset + line},
+                       [origin = *block_.origin, line, text = quoteExcerpt(fields.texts[misfits.firstRow])] {
+                         return fmt::format("{}: {}", origin.place(line), text);
+                       });
+  }
 
   FieldFormat format_;
   std::vector<ScanColumn> columns_;

@@ -34,7 +34,8 @@ HWY_INLINE size_t readRuns(const std::string_view* texts, size_t count, T* value
     if (_mm512_cmpgt_epu8_mask(digits, _mm512_set1_epi8(9)) != 0) break;
     const __m512i twos = _mm512_maddubs_epi16(digits, _mm512_set1_epi16(10 | 1 << 8));
     const __m512i fours = _mm512_madd_epi16(twos, _mm512_set1_epi32(100 | 1 << 16));
-    const __m256i eights = _mm256_madd_epi16(_mm512_maskz_cvtepi32_epi16(0xFFFF, fours), _mm256_set1_epi32(10'000 | 1 << 16));
+    const __m256i eights =
+        _mm256_madd_epi16(_mm512_maskz_cvtepi32_epi16(0xFFFF, fours), _mm256_set1_epi32(10'000 | 1 << 16));
     const __m256i numbers =
         _mm256_add_epi64(_mm256_mul_epu32(eights, _mm256_set1_epi64x(100'000'000)), _mm256_srli_epi64(eights, 32));
     if constexpr (sizeof(T) == 8) {
@@ -57,7 +58,9 @@ size_t readRuns(const std::string_view* /*texts*/, size_t /*count*/, T* /*values
 #endif
 
 size_t readInts(const std::string_view* texts, size_t count, int32_t* values) { return readRuns(texts, count, values); }
-size_t readLongs(const std::string_view* texts, size_t count, int64_t* values) { return readRuns(texts, count, values); }
+size_t readLongs(const std::string_view* texts, size_t count, int64_t* values) {
+  return readRuns(texts, count, values);
+}
 
 }  // namespace drover::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

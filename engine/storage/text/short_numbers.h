@@ -5,24 +5,19 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <optional>
 #include <string_view>
 
 #include "engine/storage/text/field_casts.h"
+#include "engine/values/number_text.h"
 
 namespace drover {
 namespace digits {
 
 constexpr uint64_t kEachByte = 0x0101010101010101;
-constexpr uint64_t kPowersOfTen[] = {1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
 
-inline uint64_t load(const char* at) {
-  uint64_t word;
-  std::memcpy(&word, at, 8);
-  return word;
-}
+inline uint64_t load(const char* at) { return loadUnaligned<uint64_t>(at); }
 
 // The lowest bit that is set lies in the first byte that equals `wanted`.
 inline uint64_t firstByteEqual(uint64_t word, char wanted) {
@@ -30,22 +25,13 @@ inline uint64_t firstByteEqual(uint64_t word, char wanted) {
   return (differences - kEachByte) & ~differences & (kEachByte * 0x80);
 }
 
-// The first `count` characters of `word`, from 1 to 8.
-inline bool parse(uint64_t word, size_t count, uint64_t& value) {
-  word = (word ^ (kEachByte * '0')) << (64 - 8 * count);
-  const bool allDigits = (((word + kEachByte * 0x76) | word) & (kEachByte * 0x80)) == 0;
-  word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
-  word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
-  value = word * (1 + (10'000ULL << 32)) >> 32;
-  return allDigits;
-}
-
 // From 1 to 16 digits.
 inline bool parse(const char* at, size_t count, uint64_t& value) {
-  if (count - 1 < 8) return parse(load(at), count, value);
+  if (count - 1 < 8) return readDigitWord(load(at), count, value);
   uint64_t high = 0;
-  if (count - 1 >= 16 || !parse(load(at), count - 8, high) || !parse(load(at + count - 8), 8, value)) return false;
-  value += high * kPowersOfTen[8];
+  if (count - 1 >= 16 || !readDigitWord(load(at), count - 8, high) || !readDigitWord(load(at + count - 8), 8, value))
+    return false;
+  value += high * 100'000'000;
   return true;
 }
 
@@ -73,9 +59,8 @@ bool parseShortNumber(std::string_view text, T& value) {
   if (point >= size) return false;
   const uint64_t before = (uint64_t{1} << (8 * point)) - 1;
   uint64_t magnitude = 0;
-  if (!parse((word & before) | (word >> 8 & ~before), size - 1, magnitude)) return false;
-  value = static_cast<T>(static_cast<int32_t>(magnitude)) /
-          static_cast<T>(static_cast<int32_t>(kPowersOfTen[size - 1 - point]));
+  if (!readDigitWord((word & before) | (word >> 8 & ~before), size - 1, magnitude)) return false;
+  value = static_cast<T>(static_cast<int32_t>(magnitude)) / static_cast<T>(kPowersOfTen[size - 1 - point]);
   if (negative) value = -value;
   return true;
 }

@@ -121,7 +121,8 @@ std::unique_ptr<orc::Type> orcType(const HiveType& type) {
       return members;
     }
     default:
-      return orc::createPrimitiveType(std::ranges::find(kScalars, type.kind, [](auto pair) { return pair.first; })->second);
+      return orc::createPrimitiveType(
+          std::ranges::find(kScalars, type.kind, [](auto pair) { return pair.first; })->second);
   }
 }
 
@@ -150,7 +151,9 @@ void writeOrcVector(const NestedColumn& column, const HiveType& type, orc::Colum
   vector.numElements = rows;
   vector.hasNulls = rows > 0 && std::memchr(column.nulls, 1, rows) != nullptr;
   std::transform(column.nulls, column.nulls + rows, vector.notNull.data(), std::logical_not());
-  const auto copy = [&]<class Theirs, class Ours>(Theirs* values, Ours) { std::copy_n(column.as<Ours>(), rows, values); };
+  const auto copy = [&]<class Theirs, class Ours>(Theirs* values, Ours) {
+    std::copy_n(column.as<Ours>(), rows, values);
+  };
   if (withNumbers(type.kind, vector, copy)) return;
   if (type.kind == Hive::Decimal) return writeDecimals(column, type, vector);
   if (type.kind == Hive::Timestamp) {
