@@ -56,6 +56,29 @@ Fitted fitTimestamp(std::optional<int64_t> micros, Timestamps timestamps, Arena&
   return Value(Kind::DateTime, timestampAsDateTime(*micros, arena));
 }
 
+// Exactly as printDate() writes it.
+bool isPlainDate(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+  const uint64_t start = digits::load(text.data());
+  const uint64_t joined =
+      (start & 0xFFFFFFFF) | (start >> 40 & 0xFFFF) << 32 | uint64_t{loadUnaligned<uint16_t>(text.data() + 8)} << 48;
+  uint64_t number = 0;
+  if (!readDigitWord(joined, 8, number)) return false;
+  const auto date = static_cast<int>(number);
+  constexpr uint32_t kLongMonths = 0x15AA;
+  const unsigned month = date / 100 % 100, day = date % 100,
+                 usualDays = 30 + (kLongMonths >> (month & 15) & 1) - 2 * (month == 2);
+  return month - 1 < 12 && (day - 1 < usualDays || CivilDate{date / 10'000, date / 100 % 100, date % 100}.exists());
+}
+
+bool hasPlainDates(const Column& column, size_t rows) {
+  if (!isText(column.kind)) return false;
+  for (size_t row = 0; row < rows; ++row) {
+    if (!isPlainDate(column.texts()[row]) && !column.nulls[row]) return false;
+  }
+  return true;
+}
+
 // The text is not blank, and the type is no string or container.
 Fitted fitText(std::string_view text, FitTarget target, Arena& arena) {
   const HiveType& type = target.type;
@@ -69,8 +92,7 @@ Fitted fitText(std::string_view text, FitTarget target, Arena& arena) {
     case Hive::Decimal: return fitDecimal(text, type, type == hiveType(Kind::BigDecimal), arena);
     case Hive::Date: {
       const auto days = parseDate(text);
-      if (!days) return std::nullopt;
-      return Value::text(text.size() == 10 && text[4] == '-' && text[7] == '-' ? text : printDate(*days, arena));
+      return days ? Fitted(Value::text(printDate(*days, arena))) : std::nullopt;
     }
     case Hive::Timestamp: return fitTimestamp(parseTimestamp(text), target.timestamps, arena);
     default: {
@@ -257,6 +279,7 @@ FittedColumn fitColumn(const Column& column, size_t rows, FitTarget target, Aren
       return column.nulls[row] ? Value() : fitContainer(column.value(row), target, shape, out, arena);
     });
   }
+  if (type.kind == Hive::Date && hasPlainDates(column, rows)) return Column{Kind::CharArray, column.data, column.nulls};
   const bool widens = (column.kind == Kind::Int && (type.kind == Hive::BigInt || type.kind == Hive::Double)) ||
                       (column.kind == Kind::Bytes && type.kind == Hive::String);
   if (widens || (holdsAnyValue(type) && plainKind(type.kind) == column.kind)) {
