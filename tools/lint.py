@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".env/lint/bin"
+PAGE = ROOT / "app/web"
 # One empty file for each source that passed clang-tidy, named by the hash of all that the verdict depends on.
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "drover-lint"
 INCLUDE = re.compile(r'^#include "([^"]+)"', re.M)
@@ -83,6 +84,18 @@ def tidy(sources: list[str]) -> bool:
         return all(list(pool.map(check, sources)))
 
 
+def page(sources: list[str], *commands: list[str]) -> bool:
+    """Runs tools that npm installs for the web page, if any of its sources is wanted."""
+    if not sources:
+        return True
+    return run("ninja", "--quiet", "-C", "build", "web_libraries") and all(
+        [
+            subprocess.run([PAGE / "node_modules/.bin" / name, *words], cwd=PAGE).returncode == 0
+            for name, *words in commands
+        ]
+    )
+
+
 def main() -> int:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--format", action="store_true")
@@ -98,11 +111,13 @@ def main() -> int:
         return not names or run(TOOLS / name, *arguments, *names)
 
     braces, python = ending(".cpp", ".h", ".java"), ending(".py")
+    web = ending(".ts", ".tsx", ".css")
     if args.format:
         results = [
             tool("clang-format", ["-i"], braces),
             tool("ruff", ["check", "--quiet", "--select", "I", "--fix"], python),
             tool("ruff", ["format", "--quiet"], python),
+            page(web, ["biome", "check", "--write", "--linter-enabled=false"]),
         ]
     else:
         results = [
@@ -111,6 +126,7 @@ def main() -> int:
             tool("ruff", ["check", "--quiet"], python),
             tool("mypy", [], [name for name in python if not name.startswith("tests/")]),
             tool("shellcheck", [], [name for name in files if name in ("dev", ".ci/run") or name.endswith(".sh")]),
+            page(web, ["biome", "check", "--error-on-warnings"], ["tsc"]),
             tidy(ending(".cpp")),
         ]
     return 0 if all(results) else 1

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "app/cli/daemon.h"
 #include "app/cli/project/commands.h"
 #include "system/interrupt.h"
 
@@ -32,10 +33,12 @@ std::vector<ProjectCommand> projectCommands() {
 
 Command standalone(ProjectCommand command) {
   Command result = std::move(command.command);
-  result.run = [run = std::move(command.run), builds = result.name == "materialize"](const Arguments& arguments) {
+  result.run = [run = std::move(command.run), name = result.name,
+                schedules = command.schedules](const Arguments& arguments) {
+    if (const auto status = schedules ? runInDaemon(name, arguments) : std::nullopt) return *status;
     Scheduler scheduler(projectOptions(arguments));
     Console console = Console::standard();
-    if (builds) console.cancelled = &interruptFlag();  // any other may stop anywhere
+    if (name == "materialize") console.cancelled = &interruptFlag();  // any other may stop anywhere
     const auto complain = [&](std::string_view text) { console.err(scheduler.project()->mask(std::string(text))); };
     return exitStatusOf([&] { return run(scheduler, arguments, console); }, complain);
   };

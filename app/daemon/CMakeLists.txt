@@ -1,0 +1,1 @@
+drover_library(daemon scheduler http spdlog::spdlog)

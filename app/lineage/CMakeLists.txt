@@ -1,0 +1,1 @@
+drover_library(lineage scheduler)

@@ -1,0 +1,2 @@
+drover_test(daemon_parts server)
+drover_program_test(daemon)
