@@ -120,6 +120,7 @@ struct Scheduler::State {
 
   ProjectOptions options;
   BuildEvents listeners;
+  spark::Sessions spark;
 
   std::mutex mutex;  // for the three below
   std::shared_ptr<const Project> project;
@@ -156,7 +157,7 @@ Outcome Scheduler::State::materialize(const std::shared_ptr<const Project>& curr
     graph.remember();
     if (first && events.planned) events.planned(statusesOf(graph));
 
-    Build round({graph, publisher, runId, startedAt}, store, request, events, mayDefer);
+    Build round({graph, publisher, spark, runId, startedAt}, store, request, events, mayDefer);
     run(round);
     if (round.publishedAny()) {
       graph.remember();

@@ -25,6 +25,7 @@ struct ProjectSettings {
   Path warehouse;  // absolute
   Path state;      // absolute: .drover, or a folder in it for an environment
   std::string engine = "local";
+  std::map<std::string, std::string> spark;  // properties of the jobs that run there
   std::optional<unsigned> jobs;
   std::optional<uint64_t> memory;
   unsigned retries = 0;

@@ -38,7 +38,7 @@ Vars readVars(const Yaml& shared, const Yaml& overrides, const Vars& given) {
 Yaml chooseEnvironment(const Yaml& environments, const std::string& name) {
   std::vector<std::string> known;
   for (const Yaml& entry : environments.entries()) {
-    entry.allowKeys({"vars", "timezone", "warehouse", "engine", "jobs", "memory", "retries", "retryDelay",
+    entry.allowKeys({"vars", "timezone", "warehouse", "engine", "spark", "jobs", "memory", "retries", "retryDelay",
                      "keepVersions", "keepLogs", "mounts", "notify"});
     if (entry.key().empty() ||
         !std::ranges::all_of(entry.key(), [](char c) { return isWordCharacter(c) || c == '-'; })) {
@@ -95,6 +95,13 @@ ProjectSettings readSettings(const ProjectOptions& options) {
     if (!settings.memory) memory.fail(fmt::format("'{}' is not a size", memory.text()), "write it like 512MB or 8GB");
   }
   if (setting("engine")) settings.engine = readEngineName(setting("engine"));
+  for (const Yaml& entry : setting("spark").entries()) {
+    const std::string& name = entry.key();
+    if (!name.starts_with("spark.") && !name.starts_with("fs.") && name != "drover.spark.python") {
+      entry.fail(fmt::format("'{}' is not a setting of Spark's", name), "write it in full, like spark.master");
+    }
+    settings.spark[name] = expand(entry, settings.vars);
+  }
   if (setting("jobs")) settings.jobs = setting("jobs").integer(1, 1024);
   if (setting("retries")) settings.retries = setting("retries").integer(0, 1000);
   if (setting("retryDelay")) settings.retryDelay = setting("retryDelay").seconds();

@@ -127,6 +127,7 @@ File connectToServer(const Path& folder, const std::string& python) {
   const std::string message(failure.next().bytes()), hint(failure.next().bytes());
   const auto source = failure.next().bytes();
   const uint64_t offset = failure.next().bits(), length = failure.next().bits();
+  if (source.empty() && offset > 0 && offset <= spans.size()) throw Error(fault, message, spans[offset - 1], hint);
   const auto span = std::ranges::find_if(spans, [&](const Span& known) {
     return known.offset == offset && known.length == length && known.source->name == source;
   });

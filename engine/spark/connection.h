@@ -8,12 +8,13 @@
 //   load  name sharing task ((column, type)..) splits rows
 //   step  name sharing task ((column, type)..) query
 //   fetch query
-//   write query path format [option#value..]
+//   write query path format [option#value..] isUsers
 //   shell (word..) -> status output errors, of `hadoop fs`
 //   sees  folder -> whether the executors have it
 //
 // Before `done ..` or `failed fault message hint [source offset length]` come any number of `rows ..`,
-// `progress fraction`, `log text` and `input file`.
+// `progress fraction`, `log text` and `input file`. For a mistake in a user's query, the source is empty and the
+// offset is its line.
 #pragma once
 
 #include <functional>

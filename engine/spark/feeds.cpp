@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diagnostics/error.h"
 #include "engine/spark/arrow.h"
 #include "engine/tables/table_loader.h"
 
@@ -93,7 +94,12 @@ class FeedLoader : public Loader {
       return loader_->open(request);
     }
     loader_ = task_.table ? makeTableLoader(*task_.table, context_) : makeLoader(load.call, load.location, context_);
-    return std::make_unique<OneReaderSource>(std::make_unique<SomeSplits>(loader_->open(request), first_, end_));
+    auto source = loader_->open(request);
+    if (source->expectedRows() != task_.expectedRows) {
+      throw Error(Fault::Environment, "an executor sees other input files than the driver did", {},
+                  "they must be on a shared file system, and must not change while the job runs");
+    }
+    return std::make_unique<OneReaderSource>(std::make_unique<SomeSplits>(std::move(source), first_, end_));
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "diagnostics/error.h"
 #include "engine/spark/arrow.h"
 #include "engine/spark/parts.h"
 #include "engine/storage/locations.h"
@@ -26,6 +27,15 @@ size_t countSplits(Source& source) {
   return count;
 }
 
+void refusePipes(const std::string& location, const Settings& settings) {
+  for (const Path& file : listInputFiles(location, settings)) {
+    const bool isOwn = file.native().starts_with("/dev/stdin") || file.native().starts_with("/dev/fd/");
+    if (!isOwn && !std::filesystem::is_fifo(file)) continue;
+    throw Error(Fault::Definition, "Spark's executors cannot read " + file.string(), {},
+                "save the rows in a file first");
+  }
+}
+
 void putColumns(const std::vector<Field>& columns, Message& message) {
   const size_t start = message.open(Kind::Tuple);
   for (const auto& [name, type] : columns) message.putTexts(std::array{name, std::string(sparkType(type.kind()))});
@@ -48,11 +58,12 @@ std::optional<uint64_t> Runner::define(const View& view) {
     Task task = *view.task;
     const auto& load = *task.steps[0]->as<step::Load>();
     if (isHCatLoader(load.call.name) && !task.table) task.table = requireTable(catalog_, load.location);
+    const auto source = task.feed == Feed::Splits ? load.loader->open(load.request) : nullptr;
+    if (source) rows = task.expectedRows = source->expectedRows();
     message.put(Kind::Bytes, encodeTask(view.name, task, context_.settings, registrations_, spans_));
     putColumns(view.columns, message);
-    if (task.feed == Feed::Splits) {
-      const auto source = load.loader->open(load.request);
-      rows = source->expectedRows();
+    if (source) {
+      if (!task.table) refusePipes(load.location, context_.settings);
       message.put(Value(static_cast<int64_t>(countSplits(*source))));
       message.put(Value(static_cast<int64_t>(*rows)));
     } else if (task.feed != Feed::Rows) {
@@ -75,14 +86,15 @@ void Runner::defineFiles(const std::string& name, const std::vector<std::string>
 }
 
 void Runner::write(const std::string& query, const std::string& location, std::string_view format,
-                   const Properties& options) {
+                   const Properties& options, const std::vector<Span>* lines) {
   Arena arena;
   Message message("write", arena);
   message.putText(query);
   message.putText(location);
   message.putText(format);
   message.putProperties(options);
-  connection_.request(message, spans_);
+  message.put(Value(lines != nullptr));
+  connection_.request(message, lines ? *lines : spans_);
 }
 
 void Runner::collect(const std::string& query, const std::vector<Type>& types,

@@ -26,9 +26,9 @@ class Runner : public Audience {
   RowDigest store(const ending::Part& store, const std::function<std::string()>& query, TableWrite* write = nullptr);
 
   void defineFiles(const std::string& name, const std::vector<std::string>& locations, std::string_view format);
-  void write(const std::string& query, const std::string& location, std::string_view format, const Properties& options);
-
-  Connection& connection() { return connection_; }
+  // `lines` are the places of the query's lines, if a user wrote it.
+  void write(const std::string& query, const std::string& location, std::string_view format, const Properties& options,
+             const std::vector<Span>* lines = nullptr);
 
  private:
   Context& context_;

@@ -34,6 +34,10 @@ ViewQuery read(const SqlScript& script, const JobSetup& setup) {
   if (setup.outputs.size() != 1 || !sql::startsQuery(tokens) || sql::containsAnyOf(tokens, "; INSERT")) {
     throw Error(Fault::Definition, "on Spark, a sql view is one query with one output", {script.source});
   }
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (!sql::isPathCall(tokens, at)) continue;
+    throw Error(Fault::Definition, "Spark has no NPath", tokens[at].span, "give this view `engine: local`");
+  }
   const auto references = sql::findReferences(tokens);
   if (!references.files.empty()) {
     throw Error(Fault::Definition, "on Spark, a sql view reads tables, not files", sql::spanOf(references.files[0]),
@@ -46,25 +50,44 @@ ViewQuery read(const SqlScript& script, const JobSetup& setup) {
   return query;
 }
 
-// The query, with the names of temporary views in the place of its tables'.
-std::string withViews(const ViewQuery& query, const std::map<std::string, std::string>& views) {
+struct Rewritten {
   std::string text;
-  for (size_t at = 0; at < query.tokens.size(); ++at) {
-    const sql::Token& token = query.tokens[at];
-    const auto mention =
-        std::ranges::find(query.tables, token.span.offset, [](const auto& entry) { return entry.first.offset; });
-    text += token.afterSpace ? " " : "";
-    if (mention == query.tables.end()) {
-      text += token.text;
+  std::vector<Span> lines;
+};
+
+// The table whose mention starts at this token. The tokens that one var has spliced in share their place.
+const Table* tableAt(const ViewQuery& query, size_t at) {
+  const sql::Tokens& tokens = query.tokens;
+  const bool isQualified = sql::isAt(tokens, at + 1, ".") && at + 2 < tokens.size();
+  for (const auto& [span, table] : query.tables) {
+    if (span.offset != tokens[at].span.offset) continue;
+    const std::string written = tokens[at].value() + (isQualified ? "." + tokens[at + 2].value() : "");
+    if (canonicalTableName(written) == canonicalTableName(table.name)) return &table;
+  }
+  return nullptr;
+}
+
+// The query, with the names of temporary views in the place of its tables'. Each space becomes a line end, so that the
+// line of an error in Spark tells its place in the script.
+Rewritten withViews(const ViewQuery& query, const std::map<std::string, std::string>& views) {
+  const sql::Tokens& tokens = query.tokens;
+  Rewritten result;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const sql::Token& token = tokens[at];
+    if (token.afterSpace && at > 0) result.text += '\n';
+    result.lines.insert(result.lines.end(), (token.afterSpace ? 1 : 0) + std::ranges::count(token.text, '\n'),
+                        token.span);
+    const Table* table = tableAt(query, at);
+    if (!table) {
+      result.text += token.text;
       continue;
     }
-    if (sql::isAt(query.tokens, at + 1, ".")) at += 2;
-    const bool hasAlias =
-        at + 1 < query.tokens.size() && query.tokens[at + 1].isName() && !query.tokens[at + 1].isAnyOf(kAfterTable);
-    const bool takesAlias = !hasAlias && !sql::isAt(query.tokens, at + 1, "TABLESAMPLE");
-    text += views.at(mention->second.name) + (takesAlias ? " AS " + query.tokens[at].text : "");
+    if (sql::isAt(tokens, at + 1, ".")) at += 2;
+    const bool hasAlias = at + 1 < tokens.size() && tokens[at + 1].isName() && !tokens[at + 1].isAnyOf(kAfterTable);
+    const bool takesAlias = !hasAlias && !sql::isAt(tokens, at + 1, "TABLESAMPLE");
+    result.text += views.at(table->name) + (takesAlias ? " AS " + tokens[at].text : "");
   }
-  return text;
+  return result;
 }
 
 // Has the executors write all of a table's rows as a view's output.
@@ -121,7 +144,8 @@ JobReport runSql(const SqlScript& script, const JobSetup& setup, Sessions& sessi
 
   return locatedAt(sql::spanOf(query.tokens), [&] {
     const Path result = scratch.path() / "result.parquet";
-    runner.write(withViews(query, views), "file:" + result.string(), "parquet", {});
+    const auto [text, lines] = withViews(query, views);
+    runner.write(text, "file:" + result.string(), "parquet", {}, &lines);
     const std::vector<Path> files = *visibleFiles(result);
     const Table rows{
         "the result", {fieldsOfFile(files.at(0), kParquet, context), TableFormat{kParquet}}, {}, {{{}, files}}};

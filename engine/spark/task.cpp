@@ -44,7 +44,7 @@ class PlanCodec {
   ProgramMaker makeProgram;
 
   void task(Task& task) {
-    io_(task.feed, task.table);
+    io_(task.feed, task.table, task.expectedRows);
     resize(task.steps);
     for (size_t i = 0; i < task.steps.size(); ++i) node(task.steps[i], i == 0 ? nullptr : task.steps[i - 1]);
     variant(task.ending, Overloaded{

@@ -47,6 +47,7 @@ struct Task {
   std::optional<Table> table;  // that the Load reads, if it reads one
   std::vector<NodePtr> steps;  // the Load, then steps with one input other than Sort, without scalars
   Ending ending;
+  uint64_t expectedRows = 0;  // of the splits as the driver saw them, which follows from the files' sizes
 };
 
 // `name` keeps Spark from taking two like tasks for one. Adds the places in the script that it mentions to `spans`.

@@ -85,6 +85,12 @@ WorkOrder Attempt::order() {
 
   WorkOrder order{binding.script(), binding.setup(), project_.settings.timezone, tables()};
   order.span = view.transformation->span;
+  if (order.setup.engine == "spark" && order.script.kind != Transformation::Kind::Shell) {
+    for (const auto& [name, text] : project_.settings.spark) {
+      order.setup.settings.properties.emplace(name, binding.render(Template::parse(text, view, {})));
+    }
+    context_.spark.shareWith(order.setup.settings);
+  }
   order.deletions.append_range(std::views::keys(binding.deletions()));
   for (size_t i = 0; i < outputs.size(); ++i) {
     for (const Check& check : outputs[i].second->checks) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/spark/sessions.h"
 #include "scheduler/planning/graph.h"
 #include "scheduler/publishing/publisher.h"
 #include "scheduler/running/order.h"
@@ -14,6 +15,7 @@ namespace drover {
 struct RunContext {
   Graph& graph;
   Publisher& publisher;
+  spark::Sessions& spark;
   std::string runId;
   int64_t runTime = 0;
   std::map<bool, Path> emptyFolders;  // for dependencies without data; with or without an empty file

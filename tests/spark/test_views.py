@@ -40,3 +40,18 @@ class ViewsTest(SparkTest):
         row = self.drover("sql", "SELECT camera, total, fines[1], day + 1, seen FROM report.latest").stdout
         self.assertEqual(row, "north\t15\t5\t2024-02-01\t2024-01-31 07:00:00.000001\n")
         self.assertNotIn('"ran":true', self.drover("materialize", "--json").stdout.replace(" ", ""))
+
+    def test_executors_add_rows_to_a_partitioned_table(self):
+        self.write("drover.yaml", "")
+        self.write("a.txt", "".join(f"{n}\t{'de' if n % 4 else 'fr'}\t{'x' * 60}\n" for n in range(20_000)))
+        self.drover("sql", "CREATE TABLE sales (n int) PARTITIONED BY (country string)")
+        script = "a = LOAD 'a.txt' AS (n:int, country:chararray); STORE a INTO 'sales' USING HCatStorer();"
+        for _ in range(2):
+            self.pig(script, "-Dspark.sql.files.minPartitionNum=3")
+        counts = self.drover("sql", "SELECT country, count(*), count(DISTINCT n) FROM sales GROUP BY 1 ORDER BY 1")
+        self.assertEqual(counts.stdout, "de\t30000\t15000\nfr\t10000\t5000\n")
+
+    def test_a_mistake_in_a_query_is_shown_at_its_line(self):
+        self.write("drover.yaml", "engine: spark\n")
+        self.write("views/a/b.yaml", "sql: |\n  SELECT id,\n    'é', absent\n  FROM range(3)\n")
+        self.assertIn("b.yaml:3:", self.drover("materialize", status=1).stderr)

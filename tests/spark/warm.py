@@ -62,8 +62,8 @@ class SparkTest(unittest.TestCase):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(dedent(text).lstrip("\n"))
 
-    def drover(self, *words, status=0):
-        done = subprocess.run([DROVER, *words], cwd=self.folder, capture_output=True, text=True, timeout=600)
+    def drover(self, *words, status=0, env=None):
+        done = subprocess.run([DROVER, *words], cwd=self.folder, env=env, capture_output=True, text=True, timeout=1800)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

@@ -1,5 +1,6 @@
 """One connection: the views of one plan, in a SQL session of their own. engine/spark/connection.h has the requests."""
 
+import itertools
 import math
 import os
 import re
@@ -10,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from drover_host.engine import Engine
-from drover_host.values import Refusal, decode
+from drover_host.values import decode
 from pyspark import StorageLevel
 from pyspark.errors import AnalysisException
 
@@ -20,8 +21,13 @@ from drover_spark.tasks import FAILURE_MARK, Messages, Step
 
 _FEWEST_ROWS_IN_A_TASK = 200_000
 _MOST_ROWS_IN_A_TASK = 4_000_000
-_PROGRESS_SECONDS = 0.25
+_PROGRESS_SECONDS = 0.5
+_PATIENT_TICKS = 60
 _NOT_SHARED, _CACHED, _FIXED = range(3)
+
+
+class QueryMistake(Exception):
+    """In a query that a user wrote."""
 
 
 class Job:
@@ -66,8 +72,11 @@ class Job:
             self._engine.send("rows", *pack(batch))
         return ()
 
-    def write(self, query: str, path: str, form: str, options: dict[str, str]) -> tuple[()]:
-        self._watched(lambda: self._spark.sql(query).write.format(form).options(**options).save(path))
+    def write(self, query: str, path: str, form: str, options: dict[str, str], is_users: bool) -> tuple[()]:
+        try:
+            self._watched(lambda: self._spark.sql(query).write.format(form).options(**options).save(path))
+        except AnalysisException as error:
+            raise QueryMistake(str(error).strip()) if is_users else error from None
         return ()
 
     def shell(self, words: Sequence[str]) -> tuple[int, bytes, bytes]:
@@ -99,8 +108,12 @@ class Job:
         context, finished = self._cluster.context, threading.Event()
 
         def watch() -> None:
-            while not finished.wait(_PROGRESS_SECONDS):
+            for tick in itertools.count(1):
+                if finished.wait(_PROGRESS_SECONDS):
+                    return
                 try:
+                    if tick == _PATIENT_TICKS and not self._cluster.has_executors():
+                        self._engine.send("log", "waiting for Spark to find room for an executor")
                     self._engine.send("progress", self._progress())
                 except OSError:
                     context.cancelJobGroup(self._group)
@@ -135,8 +148,10 @@ def explain(error: BaseException) -> tuple[Any, ...]:
     if found := re.search(FAILURE_MARK + "([0-9a-f]+);", str(error)):
         data = bytes.fromhex(found[1])
         return tuple(decode(data, 0, len(data)))
-    if isinstance(error, AnalysisException | Refusal):
-        return definition, str(error).partition("\n")[0], ""
+    if isinstance(error, AnalysisException | QueryMistake):
+        first = str(error).strip().partition("\n")[0]
+        line = re.search(r"line (\d+),? pos", first) if isinstance(error, QueryMistake) else None
+        return definition, first.partition(" SQLSTATE")[0], "", "", int(line[1]) if line else 0, 0
     lines = [
         line
         for line in str(error).splitlines()

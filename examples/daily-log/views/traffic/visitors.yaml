@@ -4,6 +4,6 @@ parameters:
 dependsOn:
   recent: stage/requests/${day-2}..${day}
 sql: |
-  SELECT count(DISTINCT visitor) FILTER (day = ${day}) AS today,
+  SELECT count(DISTINCT visitor) FILTER (WHERE day = ${day}) AS today,
          count(DISTINCT visitor) AS last_three_days
   FROM stage.requests

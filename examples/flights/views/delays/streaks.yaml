@@ -1,4 +1,5 @@
 description: Each run of two or more days on which a flight was late.
+engine: local  # Spark has no NPath
 sql: |
   SELECT *
   FROM npath(raw.flights PARTITION BY flight ORDER BY day,
