@@ -16,6 +16,7 @@ namespace drover {
 struct MemoryBudget {
   std::atomic<int64_t> left;
   Path spillFolder;
+  std::atomic<size_t> foldingTables = 0;  // which split an allowance of their own: see Grouping
 };
 
 // A part of the budget, given back at its end. Safe on several threads.

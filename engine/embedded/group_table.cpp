@@ -67,7 +67,7 @@ void updateBytes(Op op, const Column& values, std::span<const uint32_t> groups, 
     const std::string_view value = values.texts()[row];
     if (state[1]) {
       const auto order = compareValues({values.kind, value}, {values.kind, heldBytes(state)});
-      if (op == Op::Min ? order >= 0 : order <= 0) continue;
+      if (op == Op::Min ? std::is_gteq(order) : std::is_lteq(order)) continue;
     }
     if (value.size() >= state[1]) state[0] = std::bit_cast<uint64_t>(kept.allocate(value.size()));
     std::ranges::copy(value, std::bit_cast<char*>(state[0]));

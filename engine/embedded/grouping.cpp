@@ -27,7 +27,10 @@ class Grouping::Folder : public Writer {
   explicit Folder(Grouping& grouping)
       : grouping_(grouping),
         table_(grouping.shape_),
-        dealer_(grouping.shape_.keys.size(), grouping.store_, grouping.partitions_) {}
+        dealer_(grouping.shape_.keys.size(), grouping.store_, grouping.partitions_) {
+    ++grouping_.budget_.foldingTables;
+  }
+  ~Folder() override { --grouping_.budget_.foldingTables; }
 
   void beginSplit(size_t index) override { split_ = index; }
 
@@ -37,7 +40,7 @@ class Grouping::Folder : public Writer {
     for (const size_t column : grouping_.taken_) rows_.columns.push_back(batch.columns[column]);
     if (grouping_.shape_.collects()) return dealer_.deal(rows_, split_);
     table_.add(rows_);
-    if (table_.bytes() > std::min(kFoldedBytes, grouping_.threadBytes_ / 8)) dealTable();
+    if (table_.bytes() > std::min(kFoldedBytes, grouping_.foldingBytes_ / grouping_.budget_.foldingTables)) dealTable();
   }
 
   void finish() override {
@@ -174,6 +177,8 @@ class Grouping::Groups : public Source {
 Grouping::Grouping(const Node& node, MemoryBudget& budget, const Settings& settings)
     : node_(node),
       threadBytes_(settings.memory / settings.threads),
+      foldingBytes_(settings.memory / 6),
+      budget_(budget),
       store_(budget),
       partitions_(std::bit_ceil(std::max(64U, 4 * settings.threads)), 0) {
   const auto& group = *node.as<step::Group>();
