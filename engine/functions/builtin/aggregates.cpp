@@ -131,8 +131,10 @@ void addAggregates(FunctionTable& table) {
   addFold(table, "MAX", "Max", Aggregate::Max, "The greatest value that is not null. NaN wins.");
   table.add("SIZE", "(value: any) -> long",
             "UTF-16 units of a chararray, bytes of a bytearray, members of a container; otherwise 1.", size);
-  table.overload("(values: any?..) -> long",
-                 [](Row& row) { return row.values().empty() ? Value() : sizeOf(row.values()[0]); });
+  table.overload("(values: any?..) -> long", [](const Call& call) {
+    if (!call.spreads()) failCall("it takes one value", "ARITY counts its arguments");
+    return [](Row& row) { return row.values().empty() ? Value() : sizeOf(row.values()[0]); };
+  });
   for (const auto* name : {"StringSize", "TupleSize", "MapSize"}) table.alias(name, "SIZE");
   table.add("ConstantSize", "(value: any) -> long", "1.", [](Row&) { return int64_t{1}; });
   table.add("ARITY", "(values: any?..) -> int", "How many arguments there are.",
