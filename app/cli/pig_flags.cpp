@@ -70,7 +70,7 @@ std::optional<Option> findOption(std::string_view name) {
     };
     if (!option.names.starts_with('-') || std::ranges::none_of(option.names | std::views::split(','), isNamed))
       continue;
-    option.names.erase(0, option.names.rfind(",") + 1);
+    option.names.erase(0, option.names.rfind(',') + 1);
     option.names.erase(0, option.names.find_first_not_of('-'));
     return option;
   }

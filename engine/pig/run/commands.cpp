@@ -31,7 +31,7 @@ constexpr std::string_view kHelp = R"(Pig Latin statements end with a semicolon.
   aliases, history, clear, help, quit
 )";
 
-const statement::Command::Word& onlyWord(const statement::Command& command, const statement::Command::Word& otherwise) {
+statement::Command::Word onlyWord(const statement::Command& command, const statement::Command::Word& otherwise) {
   if (command.words.size() > 1) {
     throw Error(Fault::Definition, fmt::format("{} takes one alias", command.name), command.words[1].span);
   }

@@ -88,7 +88,7 @@ class Grammar {
 
   void readClause(const std::string& keyword, Operator& result);
   clause::Load load();
-  clause::Foreach foreach ();
+  clause::Foreach foreachClause();
   NestedStatement nestedStatement();
   std::vector<GenerateItem> generate();
   clause::Keys keys();

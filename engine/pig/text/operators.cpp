@@ -84,7 +84,7 @@ void Grammar::readClause(const std::string& keyword, Operator& result) {
     in_.expect("by");
     clause = clause::Filter{condition()};
   } else if (keyword == "foreach") {
-    clause = foreach ();
+    clause = foreachClause();
   } else if (keyword == "distinct") {
     clause = clause::Distinct{};
     skipPartitioner();
@@ -156,23 +156,21 @@ clause::Load Grammar::load() {
   return load;
 }
 
-clause::Foreach Grammar::foreach () {
-  clause::Foreach foreach{.hasBlock = in_.accept("{")};
-  while (foreach.hasBlock && !in_.at("generate")) {
+clause::Foreach Grammar::foreachClause() {
+  clause::Foreach result{.hasBlock = in_.accept("{")};
+  while (result.hasBlock && !in_.at("generate")) {
     if (in_.accept(";")) continue;
-    if (foreach.block.size() >= kLongestChain) in_.fail("GENERATE", "a block holds at most 1000 statements");
-    foreach
-      .block.push_back(nestedStatement());
+    if (result.block.size() >= kLongestChain) in_.fail("GENERATE", "a block holds at most 1000 statements");
+    result.block.push_back(nestedStatement());
     in_.expect(";");
   }
-  foreach
-    .items = generate();
-  if (foreach.hasBlock) {
+  result.items = generate();
+  if (result.hasBlock) {
     skipParallel();
     while (in_.accept(";")) continue;
     in_.expect("}");
   }
-  return foreach;
+  return result;
 }
 
 NestedStatement Grammar::nestedStatement() {

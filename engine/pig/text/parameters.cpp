@@ -150,7 +150,8 @@ class Expander {
     bool mustExist = isParameterName(name);
     if (text_.substr(at_).starts_with("${")) {
       end = text_.find_first_of("${}\n", at_ + 2);
-      if (end == std::string_view::npos || text_[end++] != '}') return false;
+      if (end == std::string_view::npos || text_[end] != '}') return false;
+      ++end;
       name = text_.substr(at_ + 2, end - at_ - 3);
       // Others, such as ${x:-1}, may be meant for a shell.
       mustExist =
@@ -223,8 +224,8 @@ std::string Expansion::asArgument(size_t start, size_t end) const {
   return argument;
 }
 
-Parameters Parameters::inner(Shell shell) const {
-  Parameters inner(shell ? std::move(shell) : shell_);
+Parameters Parameters::inner(const Shell& shell) const {
+  Parameters inner(shell ? shell : shell_);
   inner.outer_ = this;
   return inner;
 }

@@ -47,7 +47,7 @@ class Parameters {
   explicit Parameters(Shell shell) : shell_(std::move(shell)) {}
 
   // For a macro or another script. It sees these parameters, and must not outlive them.
-  Parameters inner(Shell shell = {}) const;
+  Parameters inner(const Shell& shell = {}) const;
 
   void setText(const std::string& name, std::string text);
   void setValue(const std::string& name, std::string value);  // never read as Pig Latin inside a string
