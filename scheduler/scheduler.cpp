@@ -85,15 +85,6 @@ struct Scheduler::State {
     });
   }
 
-  void noteRunning(const PartitionStatus& partition) {
-    const std::scoped_lock lock(mutex);
-    if (partition.status == Status::Transforming || partition.status == Status::Retrying) {
-      running[partition.name()] = partition.status;
-    } else if (!running.empty()) {
-      running.erase(partition.name());
-    }
-  }
-
   void noteFilesRead(Graph& graph, bool ofAllViews) {
     const std::scoped_lock lock(mutex);
     if (ofAllViews) filesRead.clear();
@@ -107,9 +98,8 @@ struct Scheduler::State {
 
   void run(Build& next) {
     const auto point = [this](Build* at) {
-      const std::scoped_lock lock(buildMutex, mutex);
+      const std::scoped_lock lock(buildMutex);
       build = at;
-      running.clear();
     };
     point(&next);
     const ScopeExit ended([&] { point(nullptr); });
@@ -122,12 +112,11 @@ struct Scheduler::State {
   BuildEvents listeners;
   spark::Sessions spark;
 
-  std::mutex mutex;  // for the three below
+  std::mutex mutex;  // for the two below
   std::shared_ptr<const Project> project;
-  std::map<std::string, Status> running;
   std::set<std::string> filesRead;
 
-  std::mutex buildMutex;  // taken before the other
+  std::mutex buildMutex;
   Build* build = nullptr;
 };
 
@@ -202,14 +191,13 @@ std::vector<PartitionStatus> Scheduler::status(const Patterns& patterns) {
   return state_->withProject([&](const auto& project) {
     Sitting sitting(project, Store::Mode::Read, nowInSeconds());
     sitting.look(sitting.select(patterns), {.unattended = true}, false);
+    const auto active = Activity(project->settings.state).read();
     std::vector<PartitionStatus> all;
     for (const GraphNode* node : sitting.graph.nodesByName()) {
-      if (node->selected) all.push_back(sitting.graph.statusOf(*node));
-    }
-    const std::scoped_lock lock(state_->mutex);
-    for (auto& each : state_->running.empty() ? std::span<PartitionStatus>() : all) {
-      if (const auto found = state_->running.find(each.name()); found != state_->running.end())
-        each.status = found->second;
+      if (!node->selected) continue;
+      all.push_back(sitting.graph.statusOf(*node));
+      const auto found = active.empty() ? active.end() : active.find(node->name());
+      if (found != active.end()) all.back().status = found->second;
     }
     return all;
   });
@@ -226,8 +214,7 @@ std::vector<PartitionStatus> Scheduler::plan(const Request& request) {
 }
 
 Outcome Scheduler::materialize(const Request& request, const BuildEvents& events) {
-  BuildEvents all = both(events, state_->listeners);
-  all.changed = both(std::function([this](const PartitionStatus& each) { state_->noteRunning(each); }), all.changed);
+  const BuildEvents all = both(events, state_->listeners);
   return state_->withProject([&](const auto& project) { return state_->materialize(project, request, all); });
 }
 

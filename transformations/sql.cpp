@@ -28,6 +28,10 @@ class SqlTransformer : public Transformer {
     return runner_.inspect(sqlScriptOf(script), setup);
   }
 
+  ScriptFacts outline(const BoundScript& script, const JobSetup& setup) override {
+    return setup.engine == "spark" ? inspect(script, setup) : outlineSql(sqlScriptOf(script), setup.settings);
+  }
+
   JobReport run(const BoundScript& script, const JobSetup& setup) override {
     if (setup.engine == "spark") return spark::runSql(sqlScriptOf(script), setup, spark_);
     return runner_.run(sqlScriptOf(script), setup);

@@ -33,6 +33,9 @@ class Transformer {
 
   virtual ScriptFacts inspect(const BoundScript& script, const JobSetup& setup) = 0;
 
+  // For a script that was inspected with other values. It may leave out the outputs, and miss mistakes.
+  virtual ScriptFacts outline(const BoundScript& script, const JobSetup& setup) { return inspect(script, setup); }
+
   // An output whose digest has no hash is hashed by its files' names and bytes.
   virtual JobReport run(const BoundScript& script, const JobSetup& setup) = 0;
 

@@ -84,6 +84,7 @@ Graph::Graph(std::shared_ptr<const Project> project, Store& store, int64_t now)
       now_(now),
       watches_(project_->root, store),
       inspector_(*project_, watches_, now),
+      fingerprints_(project_->settings.state),
       inventory_(*project_, store, now, [this](const View& view) { return unlistedViews(view); }) {}
 
 void Graph::expand(const std::vector<Selection>& selections, const Request& request) {
@@ -92,6 +93,7 @@ void Graph::expand(const std::vector<Selection>& selections, const Request& requ
     for (const auto& selection : selections) select(selection, request);
     for (size_t i = 0; i < ordered_.size(); ++i) resolve(*ordered_[i]);  // which adds to them
   }
+  fingerprints_.save();
   sort();
   if (!request.paused.empty()) {
     const auto paused = parsePatterns(*project_, request.paused, now_);
@@ -133,15 +135,26 @@ void Graph::select(const Selection& selection, const Request& request) {
   }
 }
 
+Inspection Graph::inspectAfresh(const View& view, const Values& values) {
+  const auto mistaken = mistakes_.find(&view);
+  if (mistaken != mistakes_.end() && mistaken->second.first >= kMistakesWorthFinding) return mistaken->second.second;
+  Inspection inspection = inspector_.inspect(view, values);
+  inspection.outputs = std::vector<TableLayout>();
+  if (inspection.error && !inspection.needsData) {
+    mistakes_[&view] = {mistaken == mistakes_.end() ? 1 : mistaken->second.first + 1, inspection};
+  } else {
+    mistakes_.erase(&view);
+  }
+  return inspection;
+}
+
 void Graph::inspect(GraphNode& node, const Values& values) {
   const View& view = *node.view;
   if (node.record && inspector_.stillHolds(view, node.record->fingerprint)) return;
-  auto& [count, last] = mistakes_[&view];
-  node.inspection =
-      std::make_unique<Inspection>(count < kMistakesWorthFinding ? inspector_.inspect(view, values) : *last);
-  last = node.inspection.get();
-  count = last->error && !last->needsData ? count + 1 : 0;
-  node.inspection->outputs = {};
+  auto cached = fingerprints_.find(node.name());
+  if (cached && !inspector_.stillHolds(view, *cached)) cached.reset();
+  node.inspection = std::make_unique<Inspection>(cached ? Inspection{std::move(*cached)} : inspectAfresh(view, values));
+  if (!node.inspection->error) fingerprints_.keep(node.name(), node.fingerprint(), !cached);
 
   Fingerprint& fingerprint = node.inspection->fingerprint;
   if (node.record && node.record->fingerprint.definition == fingerprint.definition) {

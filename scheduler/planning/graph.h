@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "scheduler/planning/fingerprint_cache.h"
 #include "scheduler/planning/inventory.h"
 #include "scheduler/scheduler.h"
 
@@ -52,6 +53,7 @@ class Graph {
   void select(const Selection& selection, const Request& request);
   void resolve(GraphNode& node);
   void inspect(GraphNode& node, const Values& values);
+  Inspection inspectAfresh(const View& view, const Values& values);
   void addEdges(GraphNode& node, const Dependency::Target& target, const Dependency* dependency, const Values& values);
   void addEdge(GraphNode& node, GraphNode& input, const Dependency* dependency, Edge::Kind kind);
   void addPath(GraphNode& node, const std::string& path);
@@ -64,11 +66,12 @@ class Graph {
   int64_t now_;
   Watches watches_;
   Inspector inspector_;
+  FingerprintCache fingerprints_;
   Inventory inventory_;
   std::vector<GraphNode*> ordered_;
   std::optional<std::multimap<std::string, const View*, std::less<>>> sourcesByStart_;
-  std::map<const View*, std::pair<size_t, const Inspection*>> mistakes_;  // how many in a row, and the last
-  std::map<std::string, Diagnostic> diagnostics_;                         // by their places
+  std::map<const View*, std::pair<size_t, Inspection>> mistakes_;  // how many in a row, and the last
+  std::map<std::string, Diagnostic> diagnostics_;                  // by their places
   std::map<std::string, Verdict> keptVerdicts_;
 };
 

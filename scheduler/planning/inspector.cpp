@@ -4,6 +4,7 @@
 
 #include "engine/storage/locations.h"
 #include "scheduler/planning/location.h"
+#include "schema/packing.h"
 #include "system/ascii.h"
 #include "system/paths.h"
 #include "transformations/scripts.h"
@@ -41,6 +42,20 @@ bool mayReadOtherScripts(std::string_view script) {
 bool asksTheShell(const Transformation& transformation) {
   const std::string& text = transformation.script->text;
   return transformation.kind == Language::Pig && text.contains('`') && lowerCase(text).contains("%de");
+}
+
+// A command may write an output where the facts do not show it, but it has to name it.
+void requireStores(const View& view, const std::string& tokens, const ScriptFacts& facts, const Project& project) {
+  for (const auto& [name, output] : outputsOf(view)) {
+    const std::string path = fmt::format("${{{}.fullPath}}", name);
+    const auto isIt = [&](const Mention& table) { return project.findTable(table.name) == output; };
+    const auto liesIn = [&](const Mention& written) { return written.name.contains(fmt::format("/{}.output", name)); };
+    if (tokens.contains(path) || std::ranges::any_of(facts.tablesWritten, isIt) ||
+        std::ranges::any_of(facts.pathsWritten, liesIn))
+      continue;
+    throw Error(Fault::Definition, fmt::format("this script stores nothing for {}", output->name), {},
+                fmt::format("STORE its result INTO '{}'", path));
+  }
 }
 
 void packTemplate(Packer& packer, const Template& text) {
@@ -122,13 +137,25 @@ Digest Inspector::recipe(const View& view) {
   return recipes_[view.index] = hashBytes(packer.bytes);
 }
 
+// A script that was right may be wrong once the tables that it reads have other fields.
+Digest Inspector::recipe(const View& view, const Reads& reads) {
+  Digest digest = recipe(view);
+  for (const auto& name : reads.tables) {
+    const View* table = project_.findTable(name);
+    if (!table) return {};
+    const bool inferred = table->layout.fields.empty() && !table->isSource();
+    digest = hashOf(digest, table->layout, inferred ? recipe(table->writer()) : Digest());
+  }
+  return digest;
+}
+
 bool Inspector::stillHolds(const View& view, const Fingerprint& fingerprint) {
-  if (fingerprint.recipe != recipe(view) || !fingerprint.definition.script) return false;
-  if (fingerprint.reads.empty()) return true;
+  if (!fingerprint.definition.script) return false;
+  if (fingerprint.reads.empty()) return fingerprint.recipe == recipe(view);
   const Reads reads = Reads::from(fingerprint.reads);
-  return std::ranges::all_of(reads.sources,
-                             [&](const auto& file) { return watches_.hashOfCode(file.first) == file.second; }) &&
-         std::ranges::all_of(reads.tables, [&](const auto& name) { return project_.findTable(name); });
+  return fingerprint.recipe == recipe(view, reads) && std::ranges::all_of(reads.sources, [&](const auto& file) {
+           return watches_.hashOfCode(file.first) == file.second;
+         });
 }
 
 Reads Inspector::readsOf(const ViewBinding& binding, const ScriptFacts& facts) {
@@ -175,7 +202,10 @@ void Inspector::describe(const ViewBinding& binding, const BoundScript& script, 
   const View& view = binding.view;
   JobSetup setup = binding.setup();
   setup.catalog = &tables;
-  ScriptFacts facts = transformers_.of(script.kind).inspect(script, setup);
+  Transformer& transformer = transformers_.of(script.kind);
+  ScriptFacts facts =
+      understood_.contains(&view) ? transformer.outline(script, setup) : transformer.inspect(script, setup);
+  const std::string tokens = binding.withNamesForPaths(facts.tokens);
   const auto outputs = outputsOf(view);
   for (const auto& check : outputs | std::views::values | std::views::transform(&View::checks) | std::views::join) {
     if (!check.query) continue;
@@ -187,9 +217,10 @@ void Inspector::describe(const ViewBinding& binding, const BoundScript& script, 
     facts.tablesRead.append_range(checked.tablesRead);
   }
   const Reads reads = readsOf(binding, facts);
+  if (script.kind == Language::Pig) requireStores(view, tokens, facts, project_);
 
   Packer code, settings, layouts;
-  code(script.kind, binding.withNamesForPaths(facts.tokens));
+  code(script.kind, tokens);
   for (const auto& [file, hash] : reads.sources) {
     if (!isImport(file)) code(hash);
   }
@@ -201,13 +232,14 @@ void Inspector::describe(const ViewBinding& binding, const BoundScript& script, 
 
   inspection.fingerprint.definition = {checksum(view.version.value_or(code.bytes)), checksum(settings.bytes),
                                        checksum(layouts.bytes)};
+  inspection.fingerprint.recipe = recipe(view, reads);
   inspection.fingerprint.reads = reads.packed();
   inspection.outputs = std::move(facts.outputs);
 }
 
 std::optional<Inspection> Inspector::attempt(const View& view, const Values& values,
                                              std::vector<const View*>& lacking) {
-  Inspection inspection{{recipe(view)}};
+  Inspection inspection;
   Tables tables(*this);
   bool fromFiles = false;
   try {
@@ -234,7 +266,10 @@ std::optional<Inspection> Inspector::attempt(const View& view, const Values& val
 
 Inspection Inspector::inspect(const View& view, const Values& values) {
   for (std::vector<const View*> lacking;;) {
-    if (auto inspection = attempt(view, values, lacking)) return std::move(*inspection);
+    if (auto inspection = attempt(view, values, lacking)) {
+      if (!inspection->error) understood_.insert(&view);
+      return std::move(*inspection);
+    }
     for (const View* upstream : lacking) sample(*upstream);
   }
 }
@@ -245,6 +280,7 @@ const Inspection& Inspector::sample(const View& view) {
   if (samples_.try_emplace(&view).second) pending.push_back(&view);
   while (!pending.empty()) {
     const View& next = *pending.back();
+    understood_.erase(&next);  // a sample has its outputs
     if (auto inspection = attempt(next, sampleValues(next, project_.settings.calendar, now_), lacking)) {
       samples_[&next] = std::move(*inspection);
       pending.pop_back();

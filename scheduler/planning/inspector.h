@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "scheduler/planning/binding.h"
@@ -33,6 +34,7 @@ class Inspector {
   class Tables;
 
   Digest recipe(const View& view);
+  Digest recipe(const View& view, const Reads& reads);
   std::optional<Inspection> attempt(const View& view, const Values& values, std::vector<const View*>& lacking);
   void describe(const ViewBinding& binding, const BoundScript& script, Tables& tables, Inspection& inspection);
   Reads readsOf(const ViewBinding& binding, const ScriptFacts& facts);
@@ -44,6 +46,7 @@ class Inspector {
   Territory territory_;
   std::vector<Digest> recipes_;
   std::map<const View*, Inspection> samples_;
+  std::set<const View*> understood_;  // one partition's script was bound without a mistake
 };
 
 }  // namespace drover

@@ -110,16 +110,8 @@ void Publisher::ready(PublicationSet& set) {
   }
 }
 
-void Publisher::publish(std::vector<PublicationSet>& sets, const std::function<void()>& prepare) {
+void Publisher::publish(std::vector<PublicationSet>& sets) {
   Lock swaps;
-  const auto lockOutOthers = [&] {
-    swaps = lockSwaps(project_.settings.state, Lock::Mode::Exclusive, patience_);
-    completeIntents();
-  };
-  if (prepare) {
-    lockOutOthers();
-    prepare();
-  }
   PublicationSet all;
   noteFailure(all, [&] {
     fs::create_directories(versionFolder(""));
@@ -131,7 +123,8 @@ void Publisher::publish(std::vector<PublicationSet>& sets, const std::function<v
       }
     }
     syncTrees(staged);  // which may take long, so readers go on until here
-    if (!prepare) lockOutOthers();
+    swaps = lockSwaps(project_.settings.state, Lock::Mode::Exclusive, patience_);
+    completeIntents();
 
     auto transaction = store_.write();
     const int64_t intent = store_.addIntent(packIntent(sets, warehouse_));
@@ -151,12 +144,11 @@ void Publisher::publish(std::vector<PublicationSet>& sets, const std::function<v
   for (const auto& folder : std::exchange(discarded_, {})) fs::remove_all(folder, ignored);
 }
 
-void Publisher::publishAll(std::vector<Publication> publications,
-                           const std::function<void(std::vector<Publication>&)>& prepare) {
+void Publisher::publishAll(std::vector<Publication> publications) {
   if (publications.empty()) return;
   std::vector<PublicationSet> sets(1);
   sets[0].publications = std::move(publications);
-  prepare ? publish(sets, [&] { prepare(sets[0].publications); }) : publish(sets);
+  publish(sets);
   if (sets[0].error) throw Error(*sets[0].error);
 }
 

@@ -48,13 +48,11 @@ class Publisher {
 
   Path stage();  // a path for new data that does not exist yet; safe on any thread
 
-  // All sets share the syncs and commits. `prepare` runs first, when no other command can publish. Afterwards a set
-  // has its error, or its records as they were stored.
-  void publish(std::vector<PublicationSet>& sets, const std::function<void()>& prepare = {});
+  // All sets share the syncs and commits. Afterwards a set has its error, or its records as they were stored.
+  void publish(std::vector<PublicationSet>& sets);
 
   // As one set, whose error is thrown.
-  void publishAll(std::vector<Publication> publications,
-                  const std::function<void(std::vector<Publication>&)>& prepare = {});
+  void publishAll(std::vector<Publication> publications);
 
   void recordOnly(const Publication& publication);  // of data that is in its place; inside a transaction
 

@@ -29,6 +29,7 @@ Build::Build(RunContext context, Store& store, const Request& request, const Bui
       mayDefer_(mayDefer),
       cores_(availableCores()),
       memory_(project_.settings.memory.value_or(availableMemory() / 2)),
+      activity_(project_.settings.state),
       agenda_(context_.graph, !request.unattended, [this](const GraphNode& node) { announce(node); }) {}
 
 void Build::run() {
@@ -55,7 +56,9 @@ bool Build::isStopping() const {
 bool Build::isOver() const { return broken_ || (active_.empty() && (agenda_.unsettled() == 0 || isStopping())); }
 
 void Build::announce(const GraphNode& node) {
-  events_.changed(context_.graph.statusOf(node));
+  const PartitionStatus status = context_.graph.statusOf(node);
+  activity_.note(status);
+  events_.changed(status);
   if (!node.isPending()) events_.advanced(agenda_.total() - agenda_.unsettled(), agenda_.total());
 }
 

@@ -11,6 +11,7 @@
 #include "scheduler/running/attempt.h"
 #include "scheduler/running/run_log.h"
 #include "scheduler/running/worker.h"
+#include "scheduler/state/activity.h"
 
 namespace drover {
 
@@ -68,6 +69,7 @@ class Build {
 
   std::mutex mutex_;  // for the graph, and all below
   std::condition_variable slotsWake_, publisherWakes_;
+  Activity activity_;
   Agenda agenda_;
   std::set<const GraphNode*> active_;  // running, or about to be published
   std::set<const GraphNode*> cancelled_;

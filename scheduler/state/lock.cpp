@@ -45,6 +45,11 @@ Lock Lock::tryFolder(const Path& folder) {
   return tryLock(lock.file_, LOCK_EX) ? std::move(lock) : Lock();
 }
 
+bool Lock::isHeld(const Path& file) {
+  const File opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC), file);
+  return opened && !tryLock(opened, LOCK_SH);
+}
+
 Lock lockBuilds(const Path& stateFolder, const Patience& patience) {
   return Lock::take(stateFolder / "build.lock", Lock::Mode::Exclusive, patience);
 }

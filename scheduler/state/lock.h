@@ -21,6 +21,8 @@ class Lock {
   static Lock take(const Path& file, Mode mode, const Patience& patience = {});  // creates the file
   static Lock tryFolder(const Path& folder);                                     // exclusive; empty if it is held
 
+  static bool isHeld(const Path& file);  // exclusively
+
   explicit operator bool() const { return bool(file_); }
 
  private:

@@ -25,9 +25,7 @@ BuildEvents BuildDisplay::events() {
           .log = locked([this](const std::string& name, std::string_view line) {
             print(console_.err, fmt::format("{}: {}\n", name, line));
           }),
-          .failed = locked([this](const std::string& name, std::string_view message) {
-            print(console_.err, fmt::format("{} failed:\n{}", name, message));
-          }),
+          .failed = locked([this](const std::string& name, std::string_view message) { noteFailure(name, message); }),
           .notice = locked([this](std::string_view message) { print(console_.err, fmt::format("{}\n", message)); })};
 }
 
@@ -44,6 +42,13 @@ void BuildDisplay::note(const PartitionStatus& partition) {
   if (partition.rows >= 0) facts += "; " + counted(partition.rows, "row");
   if (run) facts += fmt::format("; {:.2f} s", std::chrono::duration<double>(Clock::now() - run.mapped().since).count());
   print(console_.out, fmt::format("materialized  {}  ({})\n", name, facts));
+}
+
+void BuildDisplay::noteFailure(const std::string& name, std::string_view message) {
+  if (message == lastFailure_.second)
+    return print(console_.err, fmt::format("{} failed as {} did\n", name, lastFailure_.first));
+  lastFailure_ = {name, std::string(message)};
+  print(console_.err, fmt::format("{} failed:\n{}", name, message));
 }
 
 void BuildDisplay::print(const std::function<void(std::string_view)>& stream, const std::string& text) {

@@ -28,6 +28,7 @@ class BuildDisplay {
   };
 
   void note(const PartitionStatus& partition);
+  void noteFailure(const std::string& name, std::string_view message);
   void print(const std::function<void(std::string_view)>& stream, const std::string& text);
   void drawBar();
   void clearBar();
@@ -37,7 +38,8 @@ class BuildDisplay {
   std::mutex mutex_;
   std::map<std::string, Running> running_;
   size_t done_ = 0, total_ = 0;
-  std::string bar_;  // as it stands on the terminal
+  std::pair<std::string, std::string> lastFailure_;  // a partition, and its message
+  std::string bar_;                                  // as it stands on the terminal
 };
 
 }  // namespace drover
