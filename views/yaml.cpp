@@ -144,6 +144,9 @@ class TreeBuilder : public YAML::EventHandler {
 std::string syntaxHint(std::string_view text, size_t offset) {
   const size_t begin = text.substr(0, offset).rfind('\n') + 1;
   const auto line = text.substr(begin, text.find('\n', begin) - begin);
+  if (text.contains('\r') && !text.contains('\n')) return "its lines end in a bare CR: save it with LF or CRLF";
+  if (trimmed(text).starts_with("```")) return "remove the ``` lines around it";
+  if (text.contains(":\xC2\xA0")) return "a colon is followed by a no-break space: type a plain one";
   if (line.substr(0, line.find_first_not_of(" \t")).contains('\t')) return "indent with spaces, not tabs";
   if (line.contains("${")) return "inside [..] or {..}, put a value with ${..} in quotes";
   return "check the indentation, and put a value that holds ': ' or starts with a symbol in quotes";
@@ -195,7 +198,7 @@ Yaml Yaml::required(std::string_view key) const {
 
 std::vector<Yaml> Yaml::entries() const {
   if (!*this) return {};
-  if (!isMap()) fail("expected keys with values here", "write `name: value`, with a space after the colon");
+  if (!isMap()) fail("expected keys with values here", "write `name: value`, with a plain space after the colon");
   std::vector<Yaml> all;
   all.reserve(node_->children.size());
   for (const auto& child : node_->children) all.push_back({file_, &child});

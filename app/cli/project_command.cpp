@@ -11,6 +11,21 @@
 #include "system/interrupt.h"
 
 namespace drover {
+namespace {
+
+// It is no error, as an imported script or a program that a command calls may use it.
+void warnOfUnusedVars(const Project& project, const Vars& given, const Console& console) {
+  for (const std::string& name : std::views::keys(given)) {
+    const auto mentions = [&](const View& view) {
+      const auto& script = view.transformation ? view.transformation->script : nullptr;
+      return view.file->source->text.contains(name) || (script && script->text.contains(name));
+    };
+    if (project.settings.file->source->text.contains(name) || std::ranges::any_of(project.views, mentions)) continue;
+    console.err(fmt::format("warning: neither drover.yaml nor any view mentions the var '{}'\n", name));
+  }
+}
+
+}  // namespace
 
 Console Console::standard() {
   Console console{.out =
@@ -39,6 +54,7 @@ Command standalone(ProjectCommand command) {
     Scheduler scheduler(projectOptions(arguments));
     Console console = Console::standard();
     if (name == "materialize") console.cancelled = &interruptFlag();  // any other may stop anywhere
+    warnOfUnusedVars(*scheduler.project(), projectOptions(arguments).vars, console);
     const auto complain = [&](std::string_view text) { console.err(scheduler.project()->mask(std::string(text))); };
     return exitStatusOf([&] { return run(scheduler, arguments, console); }, complain);
   };

@@ -117,6 +117,10 @@ void Graph::select(const Selection& selection, const Request& request) {
   const View& view = *selection.view;
   Shelf& shelf = inventory_.shelf(view);
   const Keys keys = inventory_.partitionsOf(selection);
+  if (keys.empty() && view.transformation && !request.unattended) {
+    const Inspection& sample = inspector_.sample(view);
+    if (sample.error && !sample.needsData) noteMistake(*sample.error);
+  }
   bool any = false;
   for (const auto& key : keys) {
     GraphNode& node = shelf.node(key);
@@ -357,26 +361,26 @@ void Graph::assessAll(bool retryFailures) {
       continue;
     }
     if (node->inspection && node->inspection->error && !node->inspection->needsData)
-      noteMistake(*node, *node->inspection->error);
+      node->obstacle = noteMistake(*node->inspection->error);
     node->verdict = assess(*node, retryFailures);
     if (!node->isPending() || !node->view->transformation) continue;
     try {
       inspector_.checkDeletions(*node->view, valuesOf(node->key));
     } catch (const Error& error) {
-      noteMistake(*node, error);
+      node->obstacle = noteMistake(error);
       node->verdict = assess(*node, retryFailures);
     }
   }
 }
 
-void Graph::noteMistake(GraphNode& node, const Error& error) {
-  node.obstacle = summaryOf(error);
+std::string Graph::noteMistake(const Error& error) {
   for (const auto& each : error.diagnostics()) {
     diagnostics_.try_emplace(
         each.span ? fmt::format("{} {:08} {:08}", each.span.source->name, each.span.line(), each.span.column())
                   : each.message,
         each);
   }
+  return summaryOf(error);
 }
 
 void Graph::requireNoMistakes() const {

@@ -59,7 +59,7 @@ class Graph {
   void addPath(GraphNode& node, const std::string& path);
   std::vector<Selection> partitionsAt(const std::string& path);
   void sort();
-  void noteMistake(GraphNode& node, const Error& error);
+  std::string noteMistake(const Error& error);  // gives it in one line
 
   std::shared_ptr<const Project> project_;
   Store& store_;

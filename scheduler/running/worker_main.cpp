@@ -15,6 +15,39 @@ namespace drover {
 namespace {
 
 constexpr double kProgressStep = 0.01;
+constexpr int kTickMillis = 25;
+constexpr uintmax_t kWorthWritingEarly = 4 << 20;
+
+// Has the disk take a large result while it is being computed, so that the sync before publishing finds little left.
+class WriteBehind {
+ public:
+  void watch(const std::vector<JobOutput>& outputs) {
+    const std::scoped_lock lock(mutex_);
+    folders_.assign_range(outputs | std::views::transform(&JobOutput::folder));
+  }
+
+  void nudge() {
+    std::unique_lock lock(mutex_);
+    const std::vector<Path> folders = folders_;
+    lock.unlock();
+    std::error_code error;
+    for (const Path& folder : folders) {
+      std::filesystem::directory_iterator entry(folder, error);
+      for (int seen = 0; !error && entry != end(entry) && seen < kMostFiles; entry.increment(error), ++seen) {
+        const uintmax_t whole = entry->file_size(error) / kWorthWritingEarly * kWorthWritingEarly;
+        if (error || whole == 0) continue;
+        const File file(::open(entry->path().c_str(), O_RDONLY | O_CLOEXEC), {});
+        ::sync_file_range(file.descriptor(), 0, static_cast<off_t>(whole), SYNC_FILE_RANGE_WRITE);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kMostFiles = 64;
+
+  std::mutex mutex_;
+  std::vector<Path> folders_;
+};
 
 [[noreturn]] void endAll(const Path& temporary) {
   endDescendants();
@@ -51,9 +84,9 @@ void serveOrders() {
   const TemporaryFolder temporary;
 
   std::atomic<bool> busy = false, hungUp = false;
+  WriteBehind writeBehind;
   std::thread([&] {
-    for (pollfd hangUp{kWorkerSocket, POLLRDHUP}; ::poll(&hangUp, 1, -1) <= 0;) {
-    }
+    for (pollfd hangUp{kWorkerSocket, POLLRDHUP}; ::poll(&hangUp, 1, kTickMillis) <= 0;) writeBehind.nudge();
     hungUp = true;
     if (busy) endAll(temporary.path());
   }).detach();
@@ -63,6 +96,7 @@ void serveOrders() {
     while (auto order = receiveOrder(socket)) {
       busy = true;
       if (hungUp) break;
+      writeBehind.watch(order->setup.outputs);
       order->setup.observer = observerFor(socket);
       order->setup.settings.temporary = temporary.path();
       Reply reply;
@@ -71,6 +105,7 @@ void serveOrders() {
       } catch (const std::exception&) {
         reply.failure = Failure::ofCurrentException();
       }
+      writeBehind.watch({});
       busy = false;
       sendReply(socket, reply);
     }

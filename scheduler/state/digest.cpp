@@ -11,7 +11,7 @@
 namespace drover {
 namespace {
 
-constexpr size_t kBlockBytes = 64 * 1024;
+constexpr uint64_t kBlockBytes = 64 * 1024;
 
 Digest digestOf(XXH128_hash_t hash) { return {{hash.low64}, {hash.high64}}; }
 
@@ -25,11 +25,15 @@ Digest checksum(std::string_view bytes) {
 
 Digest hashBytes(std::string_view bytes) { return digestOf(XXH3_128bits(bytes.data(), bytes.size())); }
 
-Digest hashFile(const File& file) {
+Digest hashStretch(const File& file, uint64_t offset, uint64_t length) {
   const auto block = std::make_unique_for_overwrite<char[]>(kBlockBytes);
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   XXH3_128bits_reset(state.get());
-  while (const size_t count = file.read(block.get(), kBlockBytes)) XXH3_128bits_update(state.get(), block.get(), count);
+  for (uint64_t done = 0; done < length; done += kBlockBytes) {
+    const size_t count = file.readAt(offset + done, block.get(), std::min(kBlockBytes, length - done));
+    XXH3_128bits_update(state.get(), block.get(), count);
+    if (count < kBlockBytes) break;
+  }
   return digestOf(XXH3_128bits_digest(state.get()));
 }
 

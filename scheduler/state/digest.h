@@ -18,9 +18,9 @@ struct Digest {
 
 void members(Digest& digest, auto& visit) { visit(digest.low, digest.high); }
 
-Digest checksum(std::string_view bytes);   // the first half of SHA-256, for definitions
-Digest hashBytes(std::string_view bytes);  // XXH3, for data
-Digest hashFile(const File& file);
+Digest checksum(std::string_view bytes);                                 // the first half of SHA-256, for definitions
+Digest hashBytes(std::string_view bytes);                                // XXH3, for data
+Digest hashStretch(const File& file, uint64_t offset, uint64_t length);  // or up to its end
 
 Digest hashOf(const auto&... values) { return hashBytes(pack(values...)); }
 

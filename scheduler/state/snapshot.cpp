@@ -4,11 +4,16 @@
 #include <unordered_map>
 
 #include "system/file_stamp.h"
+#include "system/parallel.h"
+#include "system/resources.h"
 
 namespace drover {
 namespace {
 
 constexpr int kDeepestFolder = 100;
+constexpr uint64_t kPieceBytes =
+    8 << 20;  // a file is hashed in pieces, so that threads can share it; stored hashes depend on this
+constexpr unsigned kMostThreads = 8;
 
 struct Entry {
   std::string_view name;
@@ -49,48 +54,70 @@ class Scan {
     const auto facts = examineFile(path.c_str(), folder_);
     if (!facts || !(facts->isFolder || facts->isRegular)) return;
     // Decided before reading: a change from here on has a later stamp.
-    const Bits64 stamp{sight_ == Sight::Private ? facts->stamp : facts->settledStamp()};
-    if (facts->isRegular) return addFile(name, path, *facts, stamp);
+    found_.push_back({name, *facts, {sight_ == Sight::Private ? facts->stamp : facts->settledStamp()}});
+    if (facts->isRegular) return addFile(found_.back());
 
     if (depth > kDeepestFolder) throw Error(Fault::Data, "folders are nested too deep in " + base_);
-    entries_(Entry{name, stamp});
     for (const auto& child : listFolder(path.c_str(), folder_)) {
       if (!isHidden(child.name, sight_) || child.name == ".pig_schema") add(joined(name, child.name), depth + 1);
     }
   }
 
   Snapshot finish() {
-    result_.entries = std::move(entries_.bytes);
-    result_.hash = hashBytes(content_.bytes);
-    result_.writes = hashBytes(writes_.bytes).low;
-    return std::move(result_);
+    const unsigned threads = unreadBytes_ > kPieceBytes ? std::min(availableCores(), kMostThreads) : 1;
+    parallelFor(unread_.size(), threads, [&](size_t i) { hashPiece(found_[unread_[i].first], unread_[i].second); });
+    Snapshot result;
+    Packer entries, content, writes;
+    for (const auto& [name, facts, stamp, pieces] : found_) {
+      if (facts.isFolder) entries(Entry{name, stamp});
+      if (facts.isFolder || std::ranges::contains(pieces, Digest())) continue;
+      const Digest hash = pieces.size() == 1 ? pieces.front() : hashOf(pieces);
+      entries(Entry{name, stamp, hash});
+      content(name, hash);
+      writes(facts.writtenAt);
+      result.files += 1;
+      result.bytes += facts.size;
+      result.changedAt = std::max(result.changedAt, facts.changedAt / 1'000'000);
+    }
+    result.entries = std::move(entries.bytes);
+    result.hash = hashBytes(content.bytes);
+    result.writes = hashBytes(writes.bytes).low;
+    return result;
   }
 
  private:
-  void addFile(const std::string& name, const std::string& path, const FileFacts& facts, Bits64 stamp) {
-    Entry entry{name, stamp};
-    if (const auto known = known_.find(name); known != known_.end() && known->second.stamp.value == facts.stamp) {
-      entry.hash = known->second.hash;
-    } else {
-      const int descriptor = ::openat(folder_, path.c_str(), O_RDONLY | O_CLOEXEC);
-      if (descriptor < 0 && errno == ENOENT) return;
-      if (descriptor < 0) throw systemError("cannot read " + path);
-      entry.hash = hashFile(File(descriptor, path));
+  struct Found {
+    std::string name;
+    FileFacts facts;
+    Bits64 stamp;
+    std::vector<Digest> pieces;  // a known hash is the only one; one stays empty if the file went away
+  };
+
+  void addFile(Found& file) {
+    if (const auto known = known_.find(file.name);
+        known != known_.end() && known->second.stamp.value == file.facts.stamp) {
+      file.pieces = {*known->second.hash};
+      return;
     }
-    entries_(entry);
-    content_(name, *entry.hash);
-    writes_(facts.writtenAt);
-    result_.files += 1;
-    result_.bytes += facts.size;
-    result_.changedAt = std::max(result_.changedAt, facts.changedAt / 1'000'000);
+    file.pieces.resize(file.facts.size / kPieceBytes + 1);
+    for (size_t piece = 0; piece < file.pieces.size(); ++piece) unread_.emplace_back(found_.size() - 1, piece);
+    unreadBytes_ += file.facts.size;
+  }
+
+  void hashPiece(Found& file, size_t piece) const {
+    const std::string path = joined(base_, file.name);
+    const int descriptor = ::openat(folder_, path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno != ENOENT) throw systemError("cannot read " + path);
+    if (descriptor >= 0) file.pieces[piece] = hashStretch(File(descriptor, path), piece * kPieceBytes, kPieceBytes);
   }
 
   std::string base_;
   int folder_;
   Sight sight_;
   std::unordered_map<std::string_view, Entry> known_;
-  Packer entries_, content_, writes_;
-  Snapshot result_;
+  std::vector<Found> found_;
+  std::vector<std::pair<size_t, size_t>> unread_;  // files with their pieces
+  uint64_t unreadBytes_ = 0;
 };
 
 }  // namespace

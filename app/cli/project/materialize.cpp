@@ -40,9 +40,10 @@ std::string conclusion(const std::vector<PartitionStatus>& partitions, std::stri
 int materialize(Scheduler& scheduler, const Arguments& arguments, const Console& console) {
   const bool json = arguments.has("--json");
   const Outcome outcome = scheduler.materialize(requestOf(arguments, console), BuildDisplay(console, !json).events());
+  std::string_view told;
   for (const auto& each : outcome.partitions) {
-    if (each.status == Status::Failed && !each.ran)
-      console.err(fmt::format("{} failed: {}\n", each.name(), each.reason));
+    if (each.status != Status::Failed || each.ran || std::exchange(told, each.reason) == each.reason) continue;
+    console.err(fmt::format("{} failed: {}\n", each.name(), each.reason));
   }
   console.out(json ? statusJson(outcome.partitions) : conclusion(outcome.partitions, "ran", true));
   if (outcome.cancelled) console.err("cancelled\n");
