@@ -43,7 +43,8 @@ struct Prompt::State {
     const LineInfo* info = el_line(editor.get());
     const std::string line(info->buffer, info->cursor);
     const auto command = lowerCase(line.substr(0, line.find(' ')));
-    const bool isPath = std::ranges::count(line, '\'') % 2 == 1 || (line.contains(' ') && options.takesPaths && options.takesPaths(command));
+    const bool isPath = std::ranges::count(line, '\'') % 2 == 1 ||
+                        (line.contains(' ') && options.takesPaths && options.takesPaths(command));
     const auto typed = line.substr(line.find_last_of(isPath ? " '" : " \t=,.(){}[]+-*/%;<>!?#") + 1);
     std::set<std::string> matches;
     for (const auto& word : isPath ? filesStartingWith(typed) : options.words()) {

@@ -86,7 +86,9 @@ class TablePrinter : public RowReceiver {
   static constexpr size_t kWidest = 80;  // a longer cell pushes its neighbours aside
 
   // fmt knows which characters are wide, and shows it by how much it pads.
-  static size_t widthOf(const std::string& text) { return kWidest - (fmt::formatted_size("{:<{}}", text, kWidest) - text.size()); }
+  static size_t widthOf(const std::string& text) {
+    return kWidest - (fmt::formatted_size("{:<{}}", text, kWidest) - text.size());
+  }
 
   void add(std::span<const Cell> cells) {
     auto& line = page_.emplace_back(cells.size());

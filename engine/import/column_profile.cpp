@@ -77,14 +77,16 @@ void ColumnProfile::addNumber(std::string_view text, const Record& record) {
     candidate.exponents |= !number->exponent.empty();
     candidate.wholeDigits = std::max(candidate.wholeDigits, digitsNeeded(*number));
     candidate.fractionDigits = std::max<int>(candidate.fractionDigits, number->fraction.size());
-    const size_t zeros = number->whole == "0" ? 1 + std::min(number->fraction.find_first_not_of('0'), number->fraction.size()) : 0;
+    const size_t zeros =
+        number->whole == "0" ? 1 + std::min(number->fraction.find_first_not_of('0'), number->fraction.size()) : 0;
     candidate.digits = std::max<int>(candidate.digits, number->wholeDigits + number->fraction.size() - zeros);
   }
 }
 
 void ColumnProfile::addMoment(std::string_view text, const Record& record) {
   const auto dayFirst = readMoment(text, DateOrder::DayFirst);
-  const std::array readings{dayFirst, dayFirst && !dayFirst->dependsOnOrder ? dayFirst : readMoment(text, DateOrder::MonthFirst)};
+  const std::array readings{dayFirst,
+                            dayFirst && !dayFirst->dependsOnOrder ? dayFirst : readMoment(text, DateOrder::MonthFirst)};
   for (size_t i = 0; i < readings.size(); ++i) {
     Candidate& candidate = moments_[i];
     const auto& moment = readings[i];
@@ -113,8 +115,8 @@ std::optional<ColumnReading> ColumnProfile::asNumbers(const std::string& name, c
   auto mark = conventions.decimalMark ? conventions.decimalMark : evidence().decimalMark;
   if (!mark && point.holds() && comma.holds() && point.telling.count > 0) {
     throw Error(Fault::Definition,
-                fmt::format("{}: {} in column '{}' may have a decimal mark, or a mark between thousands", point.telling.place,
-                            point.telling.text, name),
+                fmt::format("{}: {} in column '{}' may have a decimal mark, or a mark between thousands",
+                            point.telling.place, point.telling.text, name),
                 {}, "say which with --decimal-point or --decimal-comma");
   }
   const Candidate& chosen = mark == ',' ? comma : point;
@@ -135,7 +137,8 @@ std::optional<ColumnReading> ColumnProfile::asMoments(const std::string& name, c
   const auto order = conventions.dateOrder ? conventions.dateOrder : evidence().dateOrder;
   if (const Examples& telling = moments_[0].telling; !order && moments_[0].holds() && telling.count > 0) {
     throw Error(Fault::Definition,
-                fmt::format("{}: the date {} in column '{}' may have its day or its month first", telling.place, telling.text, name),
+                fmt::format("{}: the date {} in column '{}' may have its day or its month first", telling.place,
+                            telling.text, name),
                 {}, "say which with --day-first or --month-first");
   }
   const Candidate& chosen = moments_[order == DateOrder::MonthFirst];
@@ -149,7 +152,8 @@ const ColumnProfile::Examples& ColumnProfile::misfitsOf(const HiveType& type, co
   if (type.kind == Hive::Boolean) return notBoolean_;
   const auto& candidates = isNumeric(type) ? numbers_ : moments_;
   if (isNumeric(type) && conventions.decimalMark) return candidates[conventions.decimalMark == ','].misfits;
-  if (isTemporal(type) && conventions.dateOrder) return candidates[conventions.dateOrder == DateOrder::MonthFirst].misfits;
+  if (isTemporal(type) && conventions.dateOrder)
+    return candidates[conventions.dateOrder == DateOrder::MonthFirst].misfits;
   return candidates[candidates[1].misfits.count < candidates[0].misfits.count].misfits;
 }
 
@@ -163,7 +167,8 @@ ColumnReading ColumnProfile::decide(const std::string& name, const std::optional
   if (!reading && (!wanted || isTemporal(*wanted))) reading = asMoments(name, conventions);
   if (wanted) {
     if (const Examples& misfits = misfitsOf(*wanted, conventions); misfits.count > 0) {
-      throw Error(Fault::Data, fmt::format("{}: {} in column '{}' is no {}", misfits.place, misfits.text, name, wanted->text()));
+      throw Error(Fault::Data,
+                  fmt::format("{}: {} in column '{}' is no {}", misfits.place, misfits.text, name, wanted->text()));
     }
     if (!reading) reading.emplace();
     reading->respells |= isTemporal(*wanted) && reading->type != *wanted;
@@ -172,7 +177,8 @@ ColumnReading ColumnProfile::decide(const std::string& name, const std::optional
   if (reading) {
     reading->respells |= missing_.count > 0 || untidy_;
     if (missing_.count > 0) {
-      notes.push_back(fmt::format("{}: {} in column '{}' is read as null ({} in all)", missing_.place, missing_.text, name, missing_.count));
+      notes.push_back(fmt::format("{}: {} in column '{}' is read as null ({} in all)", missing_.place, missing_.text,
+                                  name, missing_.count));
     }
     return *reading;
   }

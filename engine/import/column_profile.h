@@ -76,7 +76,7 @@ class ColumnProfile {
   uint64_t values_ = 0;
   Examples missing_;
   Examples notBoolean_;
-  bool untidy_ = false;  // a value has spaces around it, or is a boolean with capitals
+  bool untidy_ = false;               // a value has spaces around it, or is a boolean with capitals
   std::array<Candidate, 2> numbers_;  // with a point, and with a comma
   std::array<Candidate, 2> moments_;  // by DateOrder
 };

@@ -22,7 +22,8 @@ bool startsWithTotal(const Record& record) {
   std::string_view text = first->text;
   if (text.ends_with(':')) text.remove_suffix(1);
   const auto isIt = [&](std::string_view word) { return equalsIgnoringCase(text, word); };
-  return text.size() <= 11 && std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "summe", "gesamt"}, isIt);
+  return text.size() <= 11 &&
+         std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "summe", "gesamt"}, isIt);
 }
 
 class DelimitedFile {
@@ -71,7 +72,8 @@ class DelimitedFile {
   void requireWidth(const Record& record) const {
     const size_t least = shape_.header ? shape_.header->size() : shape_.width;
     const auto beyond = std::span(record.cells).subspan(std::min(shape_.width, record.cells.size()));
-    if (record.cells.size() >= least && std::ranges::all_of(beyond, &std::string_view::empty, &Record::Cell::text)) return;
+    if (record.cells.size() >= least && std::ranges::all_of(beyond, &std::string_view::empty, &Record::Cell::text))
+      return;
     throw Error(Fault::Data,
                 fmt::format("{}: this row has {} where the table has {}; it starts with {}", record.place(),
                             record.cells.size() == 1 ? "1 field" : fmt::format("{} fields", record.cells.size()), least,
@@ -133,7 +135,8 @@ class DelimitedFile {
     Conventions conventions = profile.evidence();
     if (!conventions.decimalMark && marks.size() == 1) conventions.decimalMark = *marks.begin();
     if (!conventions.dateOrder && orders.size() == 1) conventions.dateOrder = *orders.begin();
-    if (!conventions.decimalMark && shape_.dialect.delimiter != ';' && !profile.hasCommas()) conventions.decimalMark = '.';
+    if (!conventions.decimalMark && shape_.dialect.delimiter != ';' && !profile.hasCommas())
+      conventions.decimalMark = '.';
     if (options_.decimalMark) conventions.decimalMark = options_.decimalMark;
     if (options_.dateOrder) conventions.dateOrder = options_.dateOrder;
     return conventions;
@@ -144,7 +147,8 @@ class DelimitedFile {
     const size_t named = std::max<size_t>({shape_.header ? shape_.header->size() : 1, given.size()});
     while (profiles_.size() > named && profiles_.back().isEmpty()) profiles_.pop_back();
     if (!given.empty() && given.size() != profiles_.size()) {
-      throw Error(Fault::Definition, fmt::format("--columns names {} columns, but the file has {}", given.size(), profiles_.size()));
+      throw Error(Fault::Definition,
+                  fmt::format("--columns names {} columns, but the file has {}", given.size(), profiles_.size()));
     }
     for (size_t i = 0; i < profiles_.size(); ++i) {
       const std::string heading = shape_.header && i < shape_.header->size() ? columnName((*shape_.header)[i], i) : "";
@@ -154,12 +158,14 @@ class DelimitedFile {
       for (int copy = 2; findField(fields_, name); ++copy) name = fmt::format("{}_{}", base, copy);
       untidy_ |= shape_.header && name != heading;  // a table would match its fields to the old names
 
-      const auto type = colon == std::string::npos ? std::nullopt : std::optional(HiveType::parse(given[i].substr(colon + 1)));
+      const auto type =
+          colon == std::string::npos ? std::nullopt : std::optional(HiveType::parse(given[i].substr(colon + 1)));
       readings_.push_back(profiles_[i].decide(name, type, conventionsFor(profiles_[i]), notes_));
       fields_.push_back({name, readings_.back().type});
     }
     if (!shape_.header && given.empty()) notes_.emplace_back("the file has no header: name its columns with --columns");
-    if (shape_.header && !given.empty() && !options_.header) notes_.emplace_back("--columns replaces the names in the file's header");
+    if (shape_.header && !given.empty() && !options_.header)
+      notes_.emplace_back("--columns replaces the names in the file's header");
   }
 
   void writeCleanCopy(const Path& path) {
@@ -175,7 +181,8 @@ class DelimitedFile {
       for (size_t i = 0; i < fields_.size(); ++i) {
         const auto [text, quoted] = i < record.cells.size() ? record.cells[i] : Record::Cell();
         const bool isNull = text.empty() ? !quoted || quotesAll_ : text == "\\N" && shape_.dialect.delimiter == '\x01';
-        if (const auto value = isNull ? std::nullopt : readings_[i].respell(text)) csv.appendField(*value, out, value->empty());
+        if (const auto value = isNull ? std::nullopt : readings_[i].respell(text))
+          csv.appendField(*value, out, value->empty());
         out.append(i + 1 == fields_.size() ? '\n' : ',');
       }
       if (out.size() < kWriteBytes) return;

@@ -43,7 +43,8 @@ Path decompressed(const Path& file, const Path& scratch) {
 
 Path inUtf8(const Path& file, const std::string& encoding, const Path& scratch) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) throw Error(Fault::Definition, fmt::format("unknown encoding '{}'", encoding));
+  if (reinterpret_cast<intptr_t>(converter) == -1)
+    throw Error(Fault::Definition, fmt::format("unknown encoding '{}'", encoding));
   const ScopeExit closing([&] { iconv_close(converter); });
 
   const Path path = scratch / plainName(file);
@@ -56,11 +57,13 @@ Path inUtf8(const Path& file, const std::string& encoding, const Path& scratch) 
     char *from = in.data(), *to = out.data();
     size_t room = out.size();
     left += size;
-    fits = iconv(converter, &from, &left, &to, &room) != static_cast<size_t>(-1) || errno == EINVAL;  // cut mid-character
+    fits =
+        iconv(converter, &from, &left, &to, &room) != static_cast<size_t>(-1) || errno == EINVAL;  // cut mid-character
     copy.write({out.data(), to});
     std::memmove(in.data(), from, left);
   }
-  if (left > 0) throw Error(Fault::Data, fmt::format("{} is not in the encoding {}", file.filename().native(), encoding));
+  if (left > 0)
+    throw Error(Fault::Data, fmt::format("{} is not in the encoding {}", file.filename().native(), encoding));
   copy.close();
   return path;
 }
@@ -78,7 +81,8 @@ ReadableFile makeReadable(ImportOptions options, const Path& scratch, Context& c
                 "import one of its files, or declare a view with this `location`");
   }
   if (std::filesystem::exists(options.file) && !std::filesystem::is_regular_file(options.file)) {
-    throw Error(Fault::Definition, fmt::format("{} can be read only once", options.file.native()), {}, "save it as a file first");
+    throw Error(Fault::Definition, fmt::format("{} can be read only once", options.file.native()), {},
+                "save it as a file first");
   }
   if (!options.encoding.empty()) options.file = inUtf8(options.file, options.encoding, scratch);
   const std::string start = firstBytes(options.file);
@@ -93,9 +97,10 @@ ReadableFile makeReadable(ImportOptions options, const Path& scratch, Context& c
   const bool isOrc = start.starts_with("ORC") && (isBinary || ending == ".orc");
   const std::string_view text = trimmed(start);
   const bool isArray = text.starts_with('[') && (trimmed(text.substr(1)).starts_with('{') || ending == ".json");
-  const bool isJson = isArray || (text.starts_with('{') && trimmed(text.substr(1)).starts_with('"')) || ending == ".jsonl" ||
-                      ending == ".json" || ending == ".ndjson";
-  if (!isParquet && !isOrc && (!isJson || options.delimiter)) return importing::readableDelimited(options, scratch, context);
+  const bool isJson = isArray || (text.starts_with('{') && trimmed(text.substr(1)).starts_with('"')) ||
+                      ending == ".jsonl" || ending == ".json" || ending == ".ndjson";
+  if (!isParquet && !isOrc && (!isJson || options.delimiter))
+    return importing::readableDelimited(options, scratch, context);
 
   if (!options.columns.empty()) {
     throw Error(Fault::Definition, fmt::format("{} names its own columns, so --columns cannot", name), {},
@@ -129,8 +134,10 @@ ImportPreview importFile(const ImportOptions& options, const std::string& table,
   const TemporaryFolder scratch(context.settings.temporary);
   const ReadableFile file = makeReadable(options, scratch.path(), context);
   ImportPreview preview = previewOf(file, context);
-  const auto write = editor.create(
-      {.name = canonicalTableName(table), .description = description, .layout = file.layout, .replaces = options.replaces});
+  const auto write = editor.create({.name = canonicalTableName(table),
+                                    .description = description,
+                                    .layout = file.layout,
+                                    .replaces = options.replaces});
   copyDataFile(file.path, write->stage({}), 0);
   write->commit();
   return preview;

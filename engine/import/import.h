@@ -17,7 +17,7 @@ enum class DateOrder { DayFirst, MonthFirst };
 struct ImportOptions {
   Path file;
   std::vector<std::string> columns;  // "name" or "name:type", one for each column
-  std::string encoding;  // as iconv names it; empty: UTF-8
+  std::string encoding;              // as iconv names it; empty: UTF-8
   std::optional<std::string> delimiter;
   std::optional<bool> header;
   std::optional<char> decimalMark;
@@ -29,7 +29,7 @@ struct ImportPreview {
   TableLayout layout;
   std::vector<std::vector<std::optional<std::string>>> rows;  // the first few, as the table has them
   uint64_t rowCount = 0;
-  std::vector<std::string> notes;                             // what was left out, respelled, or left as text and why
+  std::vector<std::string> notes;  // what was left out, respelled, or left as text and why
 };
 
 // Both read the whole file. What cannot be read in exactly one way throws an Error that names the line and the option.

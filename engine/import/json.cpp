@@ -47,7 +47,8 @@ Hive kindOf(const JsonMember& value) {
     case Kind::Number: {
       if (value.text.find_first_of(".eE") != std::string_view::npos) return Hive::Double;
       int64_t whole = 0;
-      return std::from_chars(value.text.begin(), value.text.end(), whole).ec == std::errc() ? Hive::BigInt : Hive::String;
+      return std::from_chars(value.text.begin(), value.text.end(), whole).ec == std::errc() ? Hive::BigInt
+                                                                                            : Hive::String;
     }
     default: {
       const bool isIso = value.text.size() >= 10 && value.text[4] == '-' && value.text[7] == '-';
@@ -158,7 +159,8 @@ ReadableFile readableJson(const Path& file, bool isArray, const Path& scratch, C
     ++objects;
     if (record.cells.size() == 1 && finder.addObject(record.cells[0].text)) return true;
     if (isArray) {
-      throw Error(Fault::Data, fmt::format("{}: element {} of the array is no JSON object", file.filename().native(), objects));
+      throw Error(Fault::Data,
+                  fmt::format("{}: element {} of the array is no JSON object", file.filename().native(), objects));
     }
     throw Error(Fault::Data, record.place() + ": this line is no JSON object", {},
                 "a table is one object on each line, or one array of objects");

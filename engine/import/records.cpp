@@ -78,7 +78,8 @@ void forEachRecord(const Path& file, const Dialect& dialect, Context& context,
     input.framing = [csv](const Block& bytes) { return csv.wholeRecords(bytes.text()); };
   }
   bool done = false;
-  const auto source = scanBlocks(std::move(input), [&] { return std::make_unique<Visitor>(dialect, visit, done); }, context);
+  const auto source =
+      scanBlocks(std::move(input), [&] { return std::make_unique<Visitor>(dialect, visit, done); }, context);
   const auto reader = source->reader();
   Arena arena;
   Batch none;

@@ -57,8 +57,9 @@ std::optional<int> takeInteger(std::string_view& text, size_t least, size_t most
 }
 
 std::optional<int> takeMonthName(std::string_view& text) {
-  constexpr std::array<std::string_view, 12> kMonths{"january", "february", "march",     "april",   "may",      "june",
-                                                     "july",    "august",   "september", "october", "november", "december"};
+  constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
+                                                     "may",       "june",     "july",     "august",
+                                                     "september", "october",  "november", "december"};
   const std::string_view name = takeWhile(text, isLetter);
   for (size_t i = 0; i < kMonths.size() && name.size() >= 3; ++i) {
     if (equalsIgnoringCase(name, kMonths[i].substr(0, name.size()))) return i + 1;
@@ -87,7 +88,9 @@ bool takeDate(std::string_view& text, DateOrder order, Moment& moment) {
   const CivilDate date = yearFirst    ? CivilDate{*first, *second, *third}
                          : monthFirst ? CivilDate{*third, *first, *second}
                                       : CivilDate{*third, *second, *first};
-  if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1 || date.day > daysInMonth(date.year, date.month)) return false;
+  if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1 ||
+      date.day > daysInMonth(date.year, date.month))
+    return false;
   moment.days = date.days();
   return true;
 }
@@ -119,7 +122,8 @@ bool takeTime(std::string_view& text, Moment& moment) {
 }  // namespace
 
 bool meansMissing(std::string_view text) {
-  return isOneOf(text, {"null", "\\N", "na", "n/a", "none", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"});
+  return isOneOf(text,
+                 {"null", "\\N", "na", "n/a", "none", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"});
 }
 
 bool isBoolean(std::string_view text) { return isOneOf(text, {"true", "false"}); }
@@ -164,7 +168,8 @@ std::optional<Number> readNumber(std::string_view text, char decimalMark) {
     if (takeInteger(text, 1, 3).value_or(999) > 300 || !text.empty()) return std::nullopt;
   }
   if (plus && number.isInteger() && number.wholeDigits >= kPhoneDigits) return std::nullopt;
-  number.respelled |= plus || number.grouped || number.whole.empty() || (decimalMark != '.' && !number.fraction.empty());
+  number.respelled |=
+      plus || number.grouped || number.whole.empty() || (decimalMark != '.' && !number.fraction.empty());
   return number;
 }
 

@@ -23,7 +23,9 @@ struct Row {
   std::string place;
 
   std::string_view cell(size_t i) const { return i < cells.size() ? trimmed(cells[i]) : std::string_view(); }
-  size_t filled() const { return std::ranges::count_if(cells, [](const std::string& text) { return !trimmed(text).empty(); }); }
+  size_t filled() const {
+    return std::ranges::count_if(cells, [](const std::string& text) { return !trimmed(text).empty(); });
+  }
 };
 
 struct Sample {
@@ -39,7 +41,8 @@ Sample takeSample(const Path& file, const Dialect& dialect, Context& context) {
   size_t records = 0;
   forEachRecord(file, dialect, context, [&](const Record& record) {
     if (!record.isBlank()) {
-      Row& row = sample.rows.emplace_back(std::vector<std::string>(), records, sample.rows.size() < 50 ? record.place() : "");
+      Row& row =
+          sample.rows.emplace_back(std::vector<std::string>(), records, sample.rows.size() < 50 ? record.place() : "");
       for (const auto& [text, quoted] : record.cells) {
         row.cells.emplace_back(text);
         sample.hasStrayQuotes |= record.padded && !quoted && text.starts_with('"');
@@ -119,7 +122,8 @@ bool isYear(std::string_view text) { return text.size() == 4 && text >= "1800" &
 
 class HeaderFinder {
  public:
-  HeaderFinder(const Sample& sample, const ImportOptions& options) : rows_(sample.rows), width_(sample.width), options_(options) {
+  HeaderFinder(const Sample& sample, const ImportOptions& options)
+      : rows_(sample.rows), width_(sample.width), options_(options) {
     for (size_t i = 0; i < width_; ++i) {
       size_t typed = 0, filled = 0;
       for (const Row& row : rows_) {
@@ -138,13 +142,17 @@ class HeaderFinder {
     size_t best = 0;
     for (size_t i = 0; i < rows_.size() && !rows_[i].place.empty(); ++i) {
       if (hasTypes && isData(rows_[i])) break;
-      if (rows_[i].filled() > rows_[best].filled() && (hasTypes || 2 * rows_[best].filled() <= rows_[i].filled())) best = i;
+      if (rows_[i].filled() > rows_[best].filled() && (hasTypes || 2 * rows_[best].filled() <= rows_[i].filled()))
+        best = i;
     }
     const Row& row = rows_[best];
     if (options_.header || repeatsGivenNames(row)) return best;
-    if (hasTypes) return isData(row) || headingsIn(row) == 0 || 2 * row.filled() < usedColumns() ? std::nullopt : std::optional(best);
+    if (hasTypes)
+      return isData(row) || headingsIn(row) == 0 || 2 * row.filled() < usedColumns() ? std::nullopt
+                                                                                     : std::optional(best);
     if (!options_.columns.empty() || !couldBeNames(best)) return std::nullopt;
-    notes.push_back(fmt::format("{}: all columns are text, and this row is taken for their names; if it is data, say --no-header", row.place));
+    notes.push_back(fmt::format(
+        "{}: all columns are text, and this row is taken for their names; if it is data, say --no-header", row.place));
     return best;
   }
 
@@ -163,7 +171,8 @@ class HeaderFinder {
     size_t count = 0;
     for (size_t i = 0; i < width_; ++i) {
       const std::string_view text = row.cell(i);
-      count += typedColumns_[i] && !text.empty() && !meansMissing(text) && (!isTyped(text) || (isYear(text) && !holdsYears(i, row)));
+      count += typedColumns_[i] && !text.empty() && !meansMissing(text) &&
+               (!isTyped(text) || (isYear(text) && !holdsYears(i, row)));
     }
     return count;
   }
@@ -230,7 +239,8 @@ TableShape findShape(const ImportOptions& options, Context& context, std::vector
   }
   if (first > 0) {
     notes.push_back(fmt::format("{}: left out {} above the table, starting with {}", sample.rows[0].place,
-                                first == 1 ? "a row" : fmt::format("{} rows", first), quoteExcerpt(sample.rows[0].cell(0))));
+                                first == 1 ? "a row" : fmt::format("{} rows", first),
+                                quoteExcerpt(sample.rows[0].cell(0))));
   }
   shape.recordsBefore = first > 0 ? sample.rows[first].record : 0;
   if (!header) return shape;

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "diagnostics/located.h"
+#include "engine/sql/parquet_tables.h"
 #include "engine/sql/pruning.h"
 #include "engine/storage/locations.h"
 #include "engine/storage/table_types.h"
@@ -19,7 +21,8 @@ duck::SourceFunction::Input inputOf(const Table& table, std::vector<size_t> part
   input.columns = pigRowType(fields, Timestamps::AsText).fields();
   for (const TableField& field : fields) input.tableTypes.push_back(field.type);
   input.expectedRows = loader->open({{}, partitions})->expectedRows();
-  input.open = [loader, columns = input.columns, partitions = std::move(partitions)](const std::vector<size_t>& wanted) {
+  input.open = [loader, columns = input.columns,
+                partitions = std::move(partitions)](const std::vector<size_t>& wanted) {
     ScanRequest request{{}, partitions};
     for (const size_t i : wanted) request.columns.push_back({static_cast<int>(i), columns[i].type, columns[i].name});
     return std::shared_ptr<Source>(loader->open(request));
@@ -43,12 +46,7 @@ Tokens Binder::bind(const Statement& statement, Purpose purpose) {
     if (const auto name = statement.names.tableNamed(reference.name)) tables[*name].push_back(&reference);
   }
   for (const auto& [name, mentions] : tables) {
-    try {
-      bindTable(name, mentions, purpose);
-    } catch (Error& error) {
-      error.locate(mentions.back()->span);
-      throw;
-    }
+    locatedAt(mentions.back()->span, [&] { bindTable(name, mentions, purpose); });
   }
   if (purpose == Purpose::Run) {
     for (const TokenSpan paths : references.files) noteFiles(paths);
@@ -89,8 +87,10 @@ void Binder::bindTable(const std::string& name, const std::vector<const TableRef
                 "declare its view's `fields`");
   }
   std::vector<size_t> partitions;
-  if (purpose == Purpose::Run || purpose == Purpose::Explain) partitions = neededPartitions(table, references, session_, context_);
-  session_.defineTable(name, session_.engine().sources.add(inputOf(table, partitions, context_)));
+  if (purpose == Purpose::Run || purpose == Purpose::Explain)
+    partitions = neededPartitions(table, references, session_, context_);
+  const auto direct = parquetSource(table, partitions, session_, context_);
+  session_.defineTable(name, direct ? *direct : session_.engine().sources.add(inputOf(table, partitions, context_)));
   scans_.push_back({std::move(table), partitions.size()});
 }
 

@@ -17,7 +17,9 @@ class CatalogWithThis : public Catalog {
  public:
   CatalogWithThis(const Table& staged, Catalog* others) : staged_(staged), others_(others) {}
 
-  std::vector<std::string> tableNames() override { return others_ ? others_->tableNames() : std::vector<std::string>(); }
+  std::vector<std::string> tableNames() override {
+    return others_ ? others_->tableNames() : std::vector<std::string>();
+  }
   std::optional<Table> findTable(std::string_view name) override {
     if (canonicalTableName(name) == "default.this") return staged_;
     return others_ ? others_->findTable(name) : std::nullopt;
@@ -40,7 +42,8 @@ class Tally : public RowReceiver {
   bool row(std::span<const Cell> cells) override {
     if (rows++ >= kExamples || names_.empty()) return true;
     std::vector<std::string> values;
-    for (size_t i = 0; i < cells.size(); ++i) values.push_back(fmt::format("{}={:.100}", names_[i], cells[i].value_or("null")));
+    for (size_t i = 0; i < cells.size(); ++i)
+      values.push_back(fmt::format("{}={:.100}", names_[i], cells[i].value_or("null")));
     examples.push_back(fmt::format("{}", fmt::join(values, ", ")));
     return true;
   }
@@ -80,10 +83,12 @@ std::optional<Diagnostic> checkRowCount(const DataCheck& check, const Table& sta
     for (; reader->read(batch, arena); arena.reset()) rows += batch.rows;
   }
   if (rows >= check.rows) return std::nullopt;
-  return Diagnostic{fmt::format("the check minRows failed: {} rows, where it asks for {}", rows, check.rows), check.span};
+  return Diagnostic{fmt::format("the check minRows failed: {} rows, where it asks for {}", rows, check.rows),
+                    check.span};
 }
 
-std::optional<Diagnostic> checkByQuery(const DataCheck& check, const Table& staged, const JobSetup& setup, SqlRunner& runner) {
+std::optional<Diagnostic> checkByQuery(const DataCheck& check, const Table& staged, const JobSetup& setup,
+                                       SqlRunner& runner) {
   const bool isOwn = check.kind == DataCheck::Kind::Sql;
   Tally tally;
   try {

@@ -14,7 +14,8 @@ constexpr std::string_view kCatalog = "drover_tables";
 constexpr std::chrono::milliseconds kCancelInterval(50);
 
 // The flag is set by signal handlers, which cannot wake a thread.
-void interruptWhenCancelled(const std::stop_token& stop, const std::atomic<bool>& cancelled, duckdb_connection connection) {
+void interruptWhenCancelled(const std::stop_token& stop, const std::atomic<bool>& cancelled,
+                            duckdb_connection connection) {
   std::mutex mutex;
   std::condition_variable_any never;
   std::unique_lock lock(mutex);
@@ -29,7 +30,9 @@ bool isReservedDatabase(std::string_view name) { return name == "temp" || name =
 }  // namespace
 
 Engine::Engine(const Settings& settings)
-    : settings(settings), database(settings), setup(database), sources(setup), pathLengths(setup) {}
+    : settings(settings), database(settings), setup(database), sources(setup), pathLengths(setup) {
+  setup.execute("SET enable_external_file_cache = false");  // a published file's successor has the same path
+}
 
 bool Engine::suits(const Settings& other) const {
   return !altered && settings.threads == other.threads && settings.memory == other.memory &&
@@ -38,9 +41,13 @@ bool Engine::suits(const Settings& other) const {
 
 DatabaseSession::DatabaseSession(Engine& engine, Context& context, const std::atomic<bool>* cancelled)
     : engine_(engine), context_(context), connection_(engine.database) {
-  connection_.execute(fmt::format(
-      "ATTACH OR REPLACE ':memory:' AS {}; SET file_search_path = {}; CREATE TEMP MACRO size(x) AS len(x)", kCatalog,
-      duck::quoteText(context.settings.directory.native())));
+  connection_.execute(
+      fmt::format("ATTACH OR REPLACE ':memory:' AS {}; SET file_search_path = {}; CREATE TEMP MACRO size(x) AS len(x)",
+                  kCatalog, duck::quoteText(context.settings.directory.native())));
+  // A fixed offset, which DuckDB does not take, comes only from TZ outside a project; DuckDB reads TZ itself.
+  if (const std::string zone = context.settings.zone.name(); !zone.contains(':')) {
+    connection_.execute("SET TimeZone = " + duck::quoteText(zone));
+  }
   use("default");
   if (cancelled) interrupter_ = std::jthread(interruptWhenCancelled, std::cref(*cancelled), connection_.get());
 }

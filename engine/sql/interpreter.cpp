@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "engine/sql/lineage.h"
-#include "engine/sql/references.h"
 #include "engine/storage/table_types.h"
 #include "engine/tables/table_sink.h"
 
@@ -90,19 +89,21 @@ void Interpreter::perform(const Select&, const Step& step) {
 
 void Interpreter::perform(const Explain& explain, const Step& step) {
   if (!step.rows) return perform(Select{}, {step.statement, Purpose::Inspect});
-  const bool searches = std::ranges::any_of(std::views::iota(size_t{0}, step.statement.query.size()),
-                                            [&](size_t at) { return isPathCall(step.statement.query, at); });
   const Tokens query = binder_.bind(step.statement, explain.analyze ? Purpose::Run : Purpose::Explain);
   Listing plan{{"plan"}};
   for (const auto& [table, partitionsRead] : binder_.scans()) {
-    plan.rows.push_back({table.partitionFields.empty()
-                             ? fmt::format("reads {}", table.name)
-                             : fmt::format("reads {}: {} of {} partitions", table.name, partitionsRead, table.partitions.size())});
+    plan.rows.push_back({table.partitionFields.empty() ? fmt::format("reads {}", table.name)
+                                                       : fmt::format("reads {}: {} of {} partitions", table.name,
+                                                                     partitionsRead, table.partitions.size())});
   }
-  if (searches) plan.rows.push_back({"sorts the input of NPath into #npath, and matches it in one pass"});
+  if (std::ranges::any_of(query, [](const Token& token) { return token.text.starts_with("\"#npath"); })) {
+    plan.rows.push_back({"sorts the input of NPath into #npath, and matches it in one pass"});
+  }
   SqlBuilder sql(step.statement.span);
-  for (const auto& row : collectRows(session_, sql << (explain.analyze ? "EXPLAIN ANALYZE" : "EXPLAIN") << query, context_).rows) {
-    for (const auto line : std::views::split(trimmed(*row.back()), '\n')) plan.rows.push_back({{line.begin(), line.end()}});
+  for (const auto& row :
+       collectRows(session_, sql << (explain.analyze ? "EXPLAIN ANALYZE" : "EXPLAIN") << query, context_).rows) {
+    for (const auto line : std::views::split(trimmed(*row.back()), '\n'))
+      plan.rows.push_back({{line.begin(), line.end()}});
   }
   list(plan, step);
 }

@@ -41,7 +41,8 @@ void addFacts(const Statement& statement, const Settings& settings, ScriptFacts&
 }
 
 template <class Finding>
-Finding ofLastQuery(const SqlScript& script, Interpreter& interpreter, Finding (Interpreter::*examine)(const Statement&)) {
+Finding ofLastQuery(const SqlScript& script, Interpreter& interpreter,
+                    Finding (Interpreter::*examine)(const Statement&)) {
   Finding finding;
   for (const Statement& statement : parse(script)) {
     if (std::holds_alternative<Native>(statement.action)) {
@@ -87,7 +88,8 @@ ScriptFacts SqlRunner::inspect(const SqlScript& script, const JobSetup& setup) {
   if (!setup.outputs.empty() && !interpreter.bindsAnOutput()) {
     throw Error(Fault::Definition, "this script has no query to compute the view", {script.source});
   }
-  std::erase_if(facts.tablesRead, [&](const Mention& table) { return !setup.catalog || !setup.catalog->findTable(table.name); });
+  std::erase_if(facts.tablesRead,
+                [&](const Mention& table) { return !setup.catalog || !setup.catalog->findTable(table.name); });
   facts.outputs = interpreter.destinations().layouts();
   return facts;
 }

@@ -44,7 +44,9 @@ class Lexer {
 
   char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
   bool sees(std::string_view text) const { return std::string_view(text_).substr(at_).starts_with(text); }
-  Span spanFrom(size_t start, size_t end) const { return {script_.source, origins_[start], origins_[end] - origins_[start]}; }
+  Span spanFrom(size_t start, size_t end) const {
+    return {script_.source, origins_[start], origins_[end] - origins_[start]};
+  }
   Span spanFrom(size_t start) const { return spanFrom(start, at_); }
 
   std::optional<Reference> reference() const {
@@ -85,7 +87,8 @@ class Lexer {
     } else if (sees("/*") && !seesHint()) {
       int depth = 0;
       do {
-        if (at_ == text_.size()) throw Error(Fault::Definition, "this comment is never closed", spanFrom(start, start + 2));
+        if (at_ == text_.size())
+          throw Error(Fault::Definition, "this comment is never closed", spanFrom(start, start + 2));
         const int step = sees("/*") - sees("*/");
         depth += step;
         at_ += step == 0 ? 1 : 2;
@@ -171,7 +174,8 @@ class Lexer {
         at_ = value->end;
         continue;
       }
-      if (at_ == text_.size()) throw Error(Fault::Definition, "this quote is never closed", spanFrom(start_, start_ + 1));
+      if (at_ == text_.size())
+        throw Error(Fault::Definition, "this quote is never closed", spanFrom(start_, start_ + 1));
       if (hasEscapes && peek() == '\\' && peek(1) != '\0') {
         token_.text += text_.substr(at_, 2);
         at_ += 2;

@@ -35,11 +35,13 @@ Origins allOrigins(const Columns& columns) {
 }
 
 void rename(Columns& columns, const Json& names) {
-  for (size_t i = 0; i < std::min(columns.size(), names.items().size()); ++i) columns[i].name = names.items()[i].string();
+  for (size_t i = 0; i < std::min(columns.size(), names.items().size()); ++i)
+    columns[i].name = names.items()[i].string();
 }
 
 Traced* findColumn(Columns& columns, std::string_view name) {
-  const auto found = std::ranges::find_if(columns, [&](const Traced& column) { return equalsIgnoringCase(column.name, name); });
+  const auto found =
+      std::ranges::find_if(columns, [&](const Traced& column) { return equalsIgnoringCase(column.name, name); });
   return found == columns.end() ? nullptr : &*found;
 }
 
@@ -65,7 +67,8 @@ class Tracer {
         continue;
       }
       const bool isColumn = item["alias"].string().empty() && item["class"].string() == "COLUMN_REF";
-      selected.push_back({"", (isColumn ? item["column_names"].items().back() : item["alias"]).string(), origins(item, scope)});
+      selected.push_back(
+          {"", (isColumn ? item["column_names"].items().back() : item["alias"]).string(), origins(item, scope)});
       scope.columns.push_back({"", selected.back().name, selected.back().origins, true});  // later items may use it
     }
     return selected;
@@ -99,7 +102,8 @@ class Tracer {
       columns = {{"", "*", origins(node["function"], scope)}};
     }
     rename(columns, node["column_name_alias"]);
-    for (Traced& column : columns) column.relation = node[node["alias"].string().empty() ? "table_name" : "alias"].string();
+    for (Traced& column : columns)
+      column.relation = node[node["alias"].string().empty() ? "table_name" : "alias"].string();
     return columns;
   }
 
@@ -193,7 +197,8 @@ std::vector<ColumnLineage> traceColumns(TokenSpan query, const std::vector<std::
   parse << "SELECT json_serialize_sql(" << duck::quoteText(render(query)) << ", skip_null := true)";
   const Json tree = Json::parse(*collectRows(session, parse, context).rows.front().front());
   Columns traced;
-  for (const Json& statement : tree["statements"].items()) traced = Tracer(tables, names).query(statement["node"], nullptr);
+  for (const Json& statement : tree["statements"].items())
+    traced = Tracer(tables, names).query(statement["node"], nullptr);
 
   std::vector<ColumnLineage> lineage;
   for (size_t i = 0; i < columns.size(); ++i) {

@@ -39,7 +39,8 @@ std::optional<size_t> tokenAt(std::string_view excerpt, TokenSpan tokens) {
 
 std::string hintForHive(TokenSpan tokens, size_t at) {
   const TokenSpan near = tokens.subspan(at - std::min<size_t>(at, 1)).first(std::min<size_t>(at, 1) + 1);
-  if (containsAnyOf(near, "lateral explode")) return "in place of LATERAL VIEW explode(a), write FROM t, unnest(a) AS u(x)";
+  if (containsAnyOf(near, "lateral explode"))
+    return "in place of LATERAL VIEW explode(a), write FROM t, unnest(a) AS u(x)";
   if (containsAnyOf(near, "distribute sort cluster")) return "outside NPath, write ORDER BY";
   if (containsAnyOf(near, "rlike regexp")) return "write regexp_matches(text, pattern)";
   if (containsAnyOf(near, "semi")) return "write SEMI JOIN, without LEFT";
@@ -60,7 +61,7 @@ Diagnostic diagnose(std::string_view message, TokenSpan statement) {
   std::optional<size_t> at;
   if (const size_t excerpt = message.rfind("\n\nLINE "); excerpt != std::string_view::npos) {
     at = tokenAt(message.substr(excerpt + 2), statement);
-    message = message.substr(0, excerpt);
+    message = message.substr(0, message.find("\n\nLINE "));  // a syntax error has two
   } else if (message.ends_with("at end of input") && !statement.empty()) {
     at = statement.size() - 1;
   }

@@ -22,7 +22,8 @@ size_t startOfArguments(TokenSpan tokens) {
   for (; at < tokens.size(); at = skipToken(tokens, at)) {
     if (isNumberedArgument(tokens, at)) break;
     if (tokens[at].is(",") && at + 1 < tokens.size() &&
-        (tokens[at + 1].kind == Token::Kind::String || tokens[at + 1].is("skipsAhead") || isNumberedArgument(tokens, at + 1))) {
+        (tokens[at + 1].kind == Token::Kind::String || tokens[at + 1].is("skipsAhead") ||
+         isNumberedArgument(tokens, at + 1))) {
       break;
     }
   }
@@ -116,7 +117,8 @@ class PatternReader {
     if (!isNew) return known->second;
 
     Span place = literal_.span;
-    if (end + 1 < place.length) place = {place.source, static_cast<uint32_t>(place.offset + 1 + start), static_cast<uint32_t>(end - start)};
+    if (end + 1 < place.length)
+      place = {place.source, static_cast<uint32_t>(place.offset + 1 + start), static_cast<uint32_t>(end - start)};
     SqlBuilder condition(place);
     if (isExpression) {
       appendExpression(tokenizeInside(literal_, start, end), condition);
@@ -142,7 +144,8 @@ class PatternReader {
     out << "coalesce(";
     for (size_t at = 0; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
-      const bool mayBeSymbol = token.kind == Token::Kind::Word && !isAt(tokens, at - 1, ".") && !isAt(tokens, at + 1, "(");
+      const bool mayBeSymbol =
+          token.kind == Token::Kind::Word && !isAt(tokens, at - 1, ".") && !isAt(tokens, at + 1, "(");
       if (const auto symbol = symbols_.find(lowerCase(token.text)); mayBeSymbol && symbol != symbols_.end()) {
         appendSymbol(symbol->second, out);
       } else if (token.isAnyOf("& |") && isAt(tokens, at + 1, token.text)) {

@@ -46,28 +46,63 @@ Tokens under(const std::vector<TokenSpan>& withClauses, TokenSpan query) {
   return std::move(sql.tokens);
 }
 
-// The keys, the conditions and the needed columns of the input, in the order of the search.
-Tokens sortedInput(const PathCall& call, const std::vector<std::string>& columns, const std::set<size_t>& needed) {
-  SqlBuilder sql(call.span);
-  sql << "SELECT";
-  for (size_t i = 0; i < call.keys.size(); ++i) sql << call.keys[i] << fmt::format("AS \"#key{}\",", i);
-  for (size_t i = 0; i < call.conditions.size(); ++i) sql << call.conditions[i] << fmt::format("AS \"#holds{}\",", i);
-  for (const size_t i : needed) sql << fmt::format("{} AS \"#column{}\",", duck::quoteName(columns[i]), i);
-  sql << "FROM" << call.input;
+// For a query whose first columns are the keys.
+void appendOrder(const PathCall& call, SqlBuilder& sql) {
   if (!call.keys.empty() || !call.order.empty()) sql << "ORDER BY";
   for (size_t i = 0; i < call.keys.size(); ++i) sql << fmt::format("{},", i + 1);
   sql << call.order;
   if (sql.tokens.back().is(",")) sql.tokens.pop_back();
+}
+
+void appendKeys(const PathCall& call, SqlBuilder& sql) {
+  for (size_t i = 0; i < call.keys.size(); ++i) sql << call.keys[i] << fmt::format("AS \"#key{}\",", i);
+}
+
+void appendConditions(const PathCall& call, SqlBuilder& sql) {
+  for (size_t i = 0; i < call.conditions.size(); ++i) sql << call.conditions[i] << fmt::format("AS \"#holds{}\",", i);
+}
+
+std::string aliasOf(const PathCall& call) { return call.alias.empty() ? "" : duck::quoteName(call.alias); }
+
+// The keys, the conditions and the needed columns of the input, in the order of the search.
+Tokens sortedInput(const PathCall& call, const std::vector<std::string>& columns, const std::set<size_t>& needed) {
+  SqlBuilder sql(call.span);
+  appendKeys(call, sql << "SELECT");
+  appendConditions(call, sql);
+  for (const size_t i : needed) sql << fmt::format("{} AS \"#column{}\",", duck::quoteName(columns[i]), i);
+  appendOrder(call, sql << "FROM" << call.input);
+  return std::move(sql.tokens);
+}
+
+bool onlyLooksAhead(const PathCall& call, const PathSelect& select) {
+  const auto isOnce = [](const PathPattern::Step& step) { return step.repeat == PathPattern::Repeat::Once; };
+  return !call.pattern.skipsAhead && select.windows.empty() && std::ranges::all_of(call.pattern.steps, isOnce);
+}
+
+// The starting rows of a pattern of fixed length. DuckDB sorts each partition by itself, which is twice as quick.
+Tokens lookAhead(const PathCall& call) {
+  SqlBuilder sql(call.span);
+  appendKeys(call, sql << "SELECT");
+  appendConditions(call,
+                   sql << fmt::format("*, {} AS {} FROM (SELECT", call.pattern.steps.size(), PathSelect::kLength));
+  sql << "* FROM" << call.input << ")" << aliasOf(call) << "WINDOW \"#ahead\" AS (";
+  for (const TokenSpan& key : call.keys) sql << (&key == call.keys.data() ? "PARTITION BY" : ",") << key;
+  sql << (call.order.empty() ? "" : "ORDER BY") << call.order << ") QUALIFY";
+  for (const auto& [ahead, step] : std::views::enumerate(call.pattern.steps)) {
+    sql << fmt::format("{} lead(\"#holds{}\", {}) OVER \"#ahead\"", ahead > 0 ? "AND" : "", step.condition, ahead);
+  }
+  appendOrder(call, sql);
   return std::move(sql.tokens);
 }
 
 // `rows` has the input's columns, "#position" and the matcher's numbers.
 Tokens selectMatches(const PathCall& call, const PathSelect& select, TokenSpan rows) {
-  const std::string alias = call.alias.empty() ? "" : duck::quoteName(call.alias);
+  const std::string alias = aliasOf(call);
   const auto length = PathSelect::kLength;
   SqlBuilder sql(call.span);
   sql << "(SELECT" << select.list << "FROM (";
-  if (select.windows.empty()) return std::move((sql << rows << fmt::format(") {} WHERE {} > 0)", alias, length)).tokens);
+  if (select.windows.empty())
+    return std::move((sql << rows << fmt::format(") {} WHERE {} > 0)", alias, length)).tokens);
 
   sql << "SELECT *";
   for (const Tokens& window : select.windows) sql << "," << window;
@@ -90,7 +125,8 @@ Tokens PathSearches::expand(TokenSpan statement, Purpose purpose) {
     const TokenSpan all = tokens;
     const PathCall call = readPathCall(insideOf(all, *at + 1), all[*at].span);
     SqlBuilder expanded(call.span);
-    expanded << all.first(*at) << search(call, withClausesAround(all, *at), purpose) << all.subspan(skipToken(all, *at + 1));
+    expanded << all.first(*at) << search(call, withClausesAround(all, *at), purpose)
+             << all.subspan(skipToken(all, *at + 1));
     tokens = std::move(expanded.tokens);
   }
   return tokens;
@@ -110,6 +146,8 @@ Tokens PathSearches::search(const PathCall& call, const std::vector<TokenSpan>& 
     rows << fmt::format("SELECT *, 0 AS \"#position\", 0 AS {} FROM", PathSelect::kLength) << call.input;
     return selectMatches(call, select, rows);
   }
+
+  if (onlyLooksAhead(call, select)) return selectMatches(call, select, lookAhead(call));
 
   const std::string table = tableName(++tables_);
   SqlBuilder sorted(call.span);
@@ -151,7 +189,8 @@ std::vector<int32_t> PathSearches::match(const PathCall& call, const std::string
   for (size_t i = 0; i < call.keys.size(); ++i) {
     startsPartition += fmt::format(" OR \"#key{0}\" IS DISTINCT FROM lag(\"#key{0}\") OVER ()", i);
   }
-  auto rows = session_.query(SqlBuilder(call.span) << fmt::format("SELECT {}, {} FROM {}", fmt::join(items, ", "), startsPartition, table));
+  auto rows = session_.query(SqlBuilder(call.span)
+                             << fmt::format("SELECT {}, {} FROM {}", fmt::join(items, ", "), startsPartition, table));
 
   std::vector<int32_t> lengths;
   std::vector<std::vector<uint8_t>> holds(call.conditions.size());
@@ -163,7 +202,8 @@ std::vector<int32_t> PathSearches::match(const PathCall& call, const std::string
         for (auto& values : holds) values.clear();
       }
       to = std::find(starts.begin() + from + 1, starts.end(), 1) - starts.begin();
-      for (size_t i = 0; i < holds.size(); ++i) holds[i].insert(holds[i].end(), booleans(chunk, i) + from, booleans(chunk, i) + to);
+      for (size_t i = 0; i < holds.size(); ++i)
+        holds[i].insert(holds[i].end(), booleans(chunk, i) + from, booleans(chunk, i) + to);
     }
   }
   matchPaths(call.pattern, holds, lengths);

@@ -66,8 +66,8 @@ std::string partitionRows(const Table& table) {
     std::vector<std::string> values;
     for (const TablePartition& partition : table.partitions) values.push_back(partition.values[i]);
     const TableField& field = table.partitionFields[i];
-    sql += fmt::format(", CAST(unnest(from_json({}, '[\"VARCHAR\"]')) AS {}) AS {}", duck::quoteText(Json(values).text()),
-                       duck::sqlType(field.type), duck::quoteName(field.name));
+    sql += fmt::format(", CAST(unnest(from_json({}, '[\"VARCHAR\"]')) AS {}) AS {}",
+                       duck::quoteText(Json(values).text()), duck::sqlType(field.type), duck::quoteName(field.name));
   }
   return sql;
 }

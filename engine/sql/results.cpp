@@ -12,7 +12,9 @@ namespace drover::sql {
 namespace {
 
 bool isSameType(duckdb_logical_type a, duckdb_logical_type b) {
-  const auto children = [&](auto child) { return isSameType(duck::LogicalType(child(a)), duck::LogicalType(child(b))); };
+  const auto children = [&](auto child) {
+    return isSameType(duck::LogicalType(child(a)), duck::LogicalType(child(b)));
+  };
   if (duckdb_get_type_id(a) != duckdb_get_type_id(b)) return false;
   switch (duckdb_get_type_id(a)) {
     case DUCKDB_TYPE_LIST: return children(duckdb_list_type_child_type);
@@ -65,8 +67,8 @@ class ResultSource : public Source {
       batch.rows = duckdb_data_chunk_get_size(chunk);
       batch.columns.clear();
       for (size_t i = 0; i < source_.fields_.size(); ++i) {
-        batch.columns.push_back(
-            duck::readVector(duckdb_data_chunk_get_vector(chunk, i), batch.rows, source_.fields_[i].type, Timestamps::AsText, arena));
+        batch.columns.push_back(duck::readVector(duckdb_data_chunk_get_vector(chunk, i), batch.rows,
+                                                 source_.fields_[i].type, Timestamps::AsText, arena));
       }
       return true;
     }
@@ -87,6 +89,10 @@ class ResultSource : public Source {
 
 }  // namespace
 
+bool holdsExactly(duckdb_logical_type column, const HiveType& type) {
+  return duck::hiveTypeOf(column) == type && isSameType(column, duck::logicalType(type));
+}
+
 TypedQuery withHiveTypes(TokenSpan query, const std::vector<ResultColumn>& columns, Sums sums) {
   bool exact = true;
   std::vector<Projection> projections;
@@ -96,7 +102,7 @@ TypedQuery withHiveTypes(TokenSpan query, const std::vector<ResultColumn>& colum
     if (duckdb_get_type_id(column.type) == DUCKDB_TYPE_HUGEINT) {
       type = sums == Sums::AsBigInt ? HiveType{HiveType::Kind::BigInt} : HiveType{HiveType::Kind::Decimal, 38};
     }
-    exact = exact && isSameType(column.type, duck::logicalType(type));
+    exact = exact && holdsExactly(column.type, type);
     typed.fields.push_back({column.name, type});
     projections.push_back({projections.size(), typed.fields.back()});
   }
@@ -107,7 +113,8 @@ TypedQuery project(TokenSpan query, const std::vector<Projection>& columns) {
   TypedQuery projected;
   std::vector<std::string> items;
   for (const auto& [column, field] : columns) {
-    items.push_back(fmt::format("CAST({} AS {})", column ? fmt::format("#{}", *column + 1) : "NULL", duck::sqlType(field.type)));
+    items.push_back(
+        fmt::format("CAST({} AS {})", column ? fmt::format("#{}", *column + 1) : "NULL", duck::sqlType(field.type)));
     projected.fields.push_back(field);
   }
   SqlBuilder sql(spanOf(query));

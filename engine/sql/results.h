@@ -18,6 +18,8 @@ struct TypedQuery {
 // A sum of integers has 128 bits in DuckDB. In a table it is a bigint, as in Hive; on the screen it need not overflow.
 enum class Sums { AsBigInt, AsDecimal };
 
+bool holdsExactly(duckdb_logical_type column, const HiveType& type);
+
 // Casts what Hive has no type for: unsigned integers to wider ones, and a time, an interval or a UUID to text.
 TypedQuery withHiveTypes(TokenSpan query, const std::vector<ResultColumn>& columns, Sums sums);
 

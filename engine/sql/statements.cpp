@@ -86,7 +86,8 @@ class Parser {
       throw Error(Fault::Definition, "CREATE VIEW is not supported", reader.place(),
                   "write a view's YAML file with `sql:`, or use CREATE TEMP VIEW");
     }
-    if (!reader.accept("TABLE") && !reader.accept("EXTERNAL TABLE")) return add(Native{Native::Kind::Definition}, whole_);
+    if (!reader.accept("TABLE") && !reader.accept("EXTERNAL TABLE"))
+      return add(Native{Native::Kind::Definition}, whole_);
 
     CreateTable create{.ifNotExists = reader.accept("IF NOT EXISTS")};
     TableDefinition& definition = create.definition;
@@ -110,7 +111,8 @@ class Parser {
     const Mention name = writtenName(reader);
     reader.until("as");
     if (isTable && reader.accept("AS")) {
-      add(Native{Native::Kind::TemporaryTable, owned(whole_.first(whole_.size() - reader.rest().size()))}, reader.rest());
+      add(Native{Native::Kind::TemporaryTable, owned(whole_.first(whole_.size() - reader.rest().size()))},
+          reader.rest());
     } else {
       add(Native{Native::Kind::Definition}, whole_);
     }
@@ -170,7 +172,7 @@ class Parser {
     native << "DESCRIBE" << reader.rest();
     const bool isName = !reader.seesKind(Token::Kind::String) && !startsQuery(reader.rest());
     const auto table = isName ? ourTable(reader) : std::nullopt;
-    table && reader.atEnd() ? add(Describe{*table}, native) : add(Select{}, native);
+    table&& reader.atEnd() ? add(Describe{*table}, native) : add(Select{}, native);
   }
 
   void use(TokenReader& reader) {

@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "diagnostics/located.h"
+
 namespace drover::sql {
 namespace {
 
@@ -42,7 +44,8 @@ std::string delimiterOf(const Token& literal) {
   const std::string text = unescaped(literal);
   unsigned code = 0;
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), code);
-  if (problem == std::errc() && end == text.data() + text.size() && code > 0 && code < 128) return {static_cast<char>(code)};
+  if (problem == std::errc() && end == text.data() + text.size() && code > 0 && code < 128)
+    return {static_cast<char>(code)};
   if (text.size() != 1) throw Error(Fault::Definition, "a delimiter is one ASCII character", literal.span);
   return text;
 }
@@ -57,12 +60,7 @@ HiveType readType(TokenReader& reader) {
     text += token.value();
   }
   if (text.empty()) reader.fail("a type");
-  try {
-    return HiveType::parse(text);
-  } catch (Error& error) {
-    error.locate(place);
-    throw;
-  }
+  return locatedAt(place, [&] { return HiveType::parse(text); });
 }
 
 void readDelimited(TokenReader& reader, TableFormat& format) {

@@ -47,7 +47,9 @@ bool matchesPattern(std::string pattern, const std::string& name) {
   });
 }
 
-std::vector<std::string> tableNames(Catalog* catalog) { return catalog ? catalog->tableNames() : std::vector<std::string>(); }
+std::vector<std::string> tableNames(Catalog* catalog) {
+  return catalog ? catalog->tableNames() : std::vector<std::string>();
+}
 
 }  // namespace
 
@@ -58,7 +60,8 @@ TableEditor& requireEditor(const JobSetup& setup) {
               setup.outputs.empty() ? "use `drover sql`" : "a view's script is a query, after any CREATE TEMP TABLE");
 }
 
-std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuery, const JobSetup& setup, Context& context) {
+std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuery, const JobSetup& setup,
+                                        Context& context) {
   requireEditor(setup);
   TableDefinition definition = create.definition;
   if (!definition.replaces && setup.catalog->findTable(definition.name)) {
@@ -88,7 +91,8 @@ std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuer
   return definition;
 }
 
-std::vector<Projection> insertedColumns(const Insert& insert, const Table& table, const std::vector<TableField>& query) {
+std::vector<Projection> insertedColumns(const Insert& insert, const Table& table,
+                                        const std::vector<TableField>& query) {
   std::vector<TableField> targets = table.layout.fields;
   const StaticValues statics = staticValues(table, insert.partition);
   for (size_t i = 0; i < statics.size(); ++i) {
@@ -116,7 +120,9 @@ std::vector<Projection> insertedColumns(const Insert& insert, const Table& table
   }
   // DuckDB's casts would round. Numbers are left to the table's writer, which refuses one that does not fit.
   for (auto& [column, field] : columns) {
-    if (column && isNumeric(field.type) && isNumeric(query[*column].type)) field.type = query[*column].type;
+    if (!column || !isNumeric(field.type)) continue;
+    const HiveType& given = query[*column].type;
+    if (isNumeric(given) || given.kind == HiveType::Kind::String) field.type = given;
   }
   return columns;
 }
@@ -201,11 +207,13 @@ Listing listDatabases(Catalog* catalog) {
 }
 
 Listing listPartitions(const Table& table) {
-  if (table.partitionFields.empty()) throw Error(Fault::Definition, fmt::format("table {} is not partitioned", table.name));
+  if (table.partitionFields.empty())
+    throw Error(Fault::Definition, fmt::format("table {} is not partitioned", table.name));
   Listing listing{{"partition"}};
   for (const TablePartition& partition : table.partitions) {
     std::vector<std::string> levels;
-    for (size_t i = 0; i < partition.values.size(); ++i) levels.push_back(table.partitionFields[i].name + "=" + partition.values[i]);
+    for (size_t i = 0; i < partition.values.size(); ++i)
+      levels.push_back(table.partitionFields[i].name + "=" + partition.values[i]);
     listing.rows.push_back({fmt::format("{}", fmt::join(levels, "/"))});
   }
   return listing;

@@ -10,7 +10,8 @@ namespace drover::sql {
 TableEditor& requireEditor(const JobSetup& setup);
 
 // The definition with LIKE and the default format filled in; nothing if IF NOT EXISTS finds the table.
-std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuery, const JobSetup& setup, Context& context);
+std::optional<TableDefinition> newTable(const CreateTable& create, bool fromQuery, const JobSetup& setup,
+                                        Context& context);
 
 // For each column of a query, what INSERT is to store in `table`: values are cast, and columns not named are null.
 std::vector<Projection> insertedColumns(const Insert& insert, const Table& table, const std::vector<TableField>& query);

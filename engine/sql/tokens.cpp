@@ -34,12 +34,14 @@ std::string Token::value() const {
 
 Tokens tokenizeInside(const Token& literal, size_t begin, size_t end) {
   if (literal.holdsFreeText) {
-    throw Error(Fault::Definition, "this string is read as SQL, so a value in it can hold only letters, digits, _ and -",
-                literal.span, "select the value as a column of the input");
+    throw Error(Fault::Definition,
+                "this string is read as SQL, so a value in it can hold only letters, digits, _ and -", literal.span,
+                "select the value as a column of the input");
   }
   const auto placed = [&](const Span& inner) {
     const uint32_t offset = std::min<size_t>(1 + begin + inner.offset, literal.span.length);
-    return Span{literal.span.source, literal.span.offset + offset, std::min(inner.length, literal.span.length - offset)};
+    return Span{literal.span.source, literal.span.offset + offset,
+                std::min(inner.length, literal.span.length - offset)};
   };
   try {
     Tokens tokens = tokenize({makeSource("", literal.value().substr(begin, end - begin))});
@@ -77,10 +79,14 @@ size_t skipToken(TokenSpan tokens, size_t at) {
   return at;
 }
 
-TokenSpan insideOf(TokenSpan tokens, size_t open) { return tokens.subspan(open + 1, skipToken(tokens, open) - open - 2); }
+TokenSpan insideOf(TokenSpan tokens, size_t open) {
+  return tokens.subspan(open + 1, skipToken(tokens, open) - open - 2);
+}
 
 size_t findOuter(TokenSpan tokens, std::string_view words, size_t from) {
-  const auto isFound = [&](size_t at) { return tokens[at].isAnyOf(words) && !(tokens[at].isName() && isAt(tokens, at - 1, ".")); };
+  const auto isFound = [&](size_t at) {
+    return tokens[at].isAnyOf(words) && !(tokens[at].isName() && isAt(tokens, at - 1, "."));
+  };
   while (from < tokens.size() && !isFound(from)) from = skipToken(tokens, from);
   return std::min(from, tokens.size());
 }
@@ -95,7 +101,9 @@ std::vector<TokenSpan> splitOuter(TokenSpan tokens, std::string_view separator) 
   return pieces;
 }
 
-bool isAt(TokenSpan tokens, size_t at, std::string_view words) { return at < tokens.size() && tokens[at].isAnyOf(words); }
+bool isAt(TokenSpan tokens, size_t at, std::string_view words) {
+  return at < tokens.size() && tokens[at].isAnyOf(words);
+}
 
 bool containsAnyOf(TokenSpan tokens, std::string_view words) {
   return std::ranges::any_of(tokens, [&](const Token& token) { return token.isAnyOf(words); });

@@ -43,7 +43,7 @@ Tokens tokenizeInside(const Token& literal, size_t begin = 0, size_t end = std::
 void requireBalancedBrackets(TokenSpan tokens);
 
 // These take tokens whose brackets are balanced. "Outer" means inside no bracket.
-size_t skipToken(TokenSpan tokens, size_t at);     // past this token or, if it opens a bracket, past the closing one
+size_t skipToken(TokenSpan tokens, size_t at);      // past this token or, if it opens a bracket, past the closing one
 TokenSpan insideOf(TokenSpan tokens, size_t open);  // what the bracket holds
 size_t findOuter(TokenSpan tokens, std::string_view words, size_t from = 0);  // or the size
 std::vector<TokenSpan> splitOuter(TokenSpan tokens, std::string_view separator);

@@ -13,8 +13,8 @@
 namespace drover {
 
 struct TablePartition {
-  std::vector<std::string> values;  // one for each partition field, as text
-  std::vector<Path> paths;          // absolute files, folders or globs
+  std::vector<std::string> values;    // one for each partition field, as text
+  std::vector<Path> paths;            // absolute files, folders or globs
   std::optional<TableLayout> layout;  // if it was written before the table's changed; fields then match by name
 };
 
@@ -53,7 +53,7 @@ struct TableDefinition {
   std::string description;
   TableLayout layout;
   std::vector<TableField> partitionFields;
-  std::string location;  // of data that is delivered from outside; empty for a table that we write
+  std::string location;   // of data that is delivered from outside; empty for a table that we write
   bool replaces = false;  // a table of this name, if there is one
 };
 

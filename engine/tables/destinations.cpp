@@ -105,8 +105,9 @@ Destination Destinations::bindTable(std::string_view name, const PartitionSpec& 
     const StaticValues values = staticValues(outputTable(*index), spec);
     for (size_t i = 0; i < values.size(); ++i) {
       if (!values[i] || *values[i] == output.partitionValues[i]) continue;
-      throw Error(Fault::Definition, fmt::format("this run computes the partition {}={}, not {}",
-                                                 output.partitionFields[i].name, output.partitionValues[i], *values[i]));
+      throw Error(Fault::Definition,
+                  fmt::format("this run computes the partition {}={}, not {}", output.partitionFields[i].name,
+                              output.partitionValues[i], *values[i]));
     }
     return bindOutput(*index, shape, TableFormat{TableFormat::Kind::Parquet});
   }

@@ -75,16 +75,16 @@ RowMatch RowMatch::byPosition(const RowShape& shape, const Table& table, const S
   if (declared.empty()) {
     for (const auto column : stored) match.fields_.push_back(shape.fields[*column]);
   } else if (stored.size() != declared.size()) {
-    throw Error(Fault::Definition, fmt::format("the rows have {} fields, but table {} declares {}", listed(shape.fields),
-                                               table.name, listed(declared)));
+    throw Error(Fault::Definition, fmt::format("the rows have {} fields, but table {} declares {}",
+                                               listed(shape.fields), table.name, listed(declared)));
   }
   for (size_t i = 0; i < declared.size() && !shape.row.isOpen(); ++i) {
     const std::string& name = shape.fields[*stored[i]].name;
     if (const auto place = findField(declared, name); place && *place != i) {
-      throw Error(Fault::Definition,
-                  fmt::format("'{}' is field {} of the rows, but field {} of table {}", name, i + 1, *place + 1,
-                              table.name),
-                  {}, fmt::format("fields match by position; the table's are {}", fmt::join(fieldNames(declared), ", ")));
+      throw Error(
+          Fault::Definition,
+          fmt::format("'{}' is field {} of the rows, but field {} of table {}", name, i + 1, *place + 1, table.name),
+          {}, fmt::format("fields match by position; the table's are {}", fmt::join(fieldNames(declared), ", ")));
     }
   }
   match.complete(shape);
@@ -112,8 +112,8 @@ void RowMatch::complete(const RowShape& shape) {
   for (size_t i = 0; i < statics_.size(); ++i) {
     if (statics_[i] || partitionColumns_[i]) continue;
     throw Error(Fault::Definition,
-                fmt::format("no value for '{}', by which table {} is partitioned", partitionFields_[i].name, table_), {},
-                "name the partition, or give the rows that field");
+                fmt::format("no value for '{}', by which table {} is partitioned", partitionFields_[i].name, table_),
+                {}, "name the partition, or give the rows that field");
   }
   if (fields_.empty()) throw Error(Fault::Definition, "the rows have no field other than those of the partition");
 

@@ -21,17 +21,6 @@ bool isHCatalogClass(std::string_view name, std::string_view simpleName) {
   return name.empty() || name == "org.apache.hcatalog.pig." || name == "org.apache.hive.hcatalog.pig.";
 }
 
-std::vector<Path> filesOf(const TablePartition& partition) {
-  std::vector<Path> files;
-  for (const Path& path : partition.paths) {
-    // A folder is read even if its own name is hidden, as that of staged data may be.
-    if (auto found = visibleFiles(std::filesystem::is_directory(path) ? path / "*" : path)) {
-      std::ranges::move(*found, std::back_inserter(files));
-    }
-  }
-  return files;
-}
-
 Constant partitionValue(std::string_view text, const TableField& field, const Type& wanted) {
   Arena arena;
   const Value typed = castValue(Value(Kind::Bytes, arena.copy(text)), pigType(field.type), Zone(), arena);
@@ -205,6 +194,17 @@ bool isHCatStorer(std::string_view name) { return isHCatalogClass(name, "HCatSto
 
 std::shared_ptr<Loader> makeTableLoader(Table table, Context& context) {
   return std::make_shared<TableLoader>(std::move(table), context);
+}
+
+std::vector<Path> filesOf(const TablePartition& partition) {
+  std::vector<Path> files;
+  for (const Path& path : partition.paths) {
+    // A folder is read even if its own name is hidden, as that of staged data may be.
+    if (auto found = visibleFiles(std::filesystem::is_directory(path) ? path / "*" : path)) {
+      std::ranges::move(*found, std::back_inserter(files));
+    }
+  }
+  return files;
 }
 
 void requireData(const Table& table) {

@@ -17,6 +17,8 @@ bool isHCatStorer(std::string_view name);
 // For `LOAD 'db.table' USING HCatLoader()`: makeTableLoader(requireTable(catalog, location), context).
 std::shared_ptr<Loader> makeTableLoader(Table table, Context& context);
 
+std::vector<Path> filesOf(const TablePartition& partition);
+
 void requireData(const Table& table);  // throws its `absence`
 
 // A table that declares no fields gets those that its first file names, if its format has names.

@@ -9,7 +9,7 @@
 
 namespace drover {
 
-// Passes on the fields that the files hold. 
+// Passes on the fields that the files hold.
 std::unique_ptr<Sink> keepStoredFields(std::unique_ptr<Sink> sink, RowMatch match);
 
 // Calls `finished` when `sink` has finished.

@@ -1,46 +1,24 @@
 #include "engine/tables/text_rows.h"
 
 #include "engine/storage/table_types.h"
+#include "engine/storage/tables/spellings.h"
 #include "engine/tables/table_loader.h"
 #include "engine/values/print.h"
-#include "system/json.h"
 
 namespace drover {
 namespace {
 
-void printJson(Value value, const HiveType& type, TextBuilder& out) {
-  if (value.isNull()) return out.append("null");
-  if (isNumber(value.kind()) || value.kind() == Kind::Boolean) return print(value, out);
-  if (type.children.empty()) return out.append(Json(toText(value)).text());
-
-  const bool isArray = type.kind == HiveType::Kind::Array;
-  out.append(isArray ? '[' : '{');
-  Members members = value.members();
-  for (size_t i = 0; type.kind == HiveType::Kind::Struct ? i < type.names.size() : !members.empty(); ++i) {
-    if (i > 0) out.append(',');
-    const Value member = members.next();
-    if (isArray) {
-      const HiveType& element = type.children.front();
-      printJson(element.kind == HiveType::Kind::Struct ? member : member.members().next(), element, out);
-      continue;
-    }
-    const bool isMap = type.kind == HiveType::Kind::Map;
-    out.append(Json(isMap ? member.bytes() : type.names[i]).text());
-    out.append(':');
-    printJson(isMap ? members.next() : member, type.children[isMap ? 1 : i], out);
-  }
-  out.append(isArray ? ']' : '}');
-}
-
-Cell toCell(Value value, const HiveType* asJson, TextBuilder& out) {
+Cell toCell(Value value, const HiveType* asJson, ByteBuffer& json, Arena& arena) {
   if (value.isNull()) return std::nullopt;
   if (value.kind() == Kind::CharArray || value.kind() == Kind::Bytes) return value.bytes();
   if (asJson && isContainer(value.kind())) {
-    printJson(value, *asJson, out);
-  } else {
-    print(value, out);
+    json.clear();
+    appendAsJson(value, *asJson, json, arena);
+    return arena.copy(json.view());
   }
-  return out.finish();
+  TextBuilder text(arena);
+  print(value, text);
+  return text.finish();
 }
 
 void sendSplits(Source& source, const std::vector<TableField>& fields, Nesting nesting, Context& context,
@@ -48,19 +26,20 @@ void sendSplits(Source& source, const std::vector<TableField>& fields, Nesting n
   const auto reader = source.reader();
   Arena arena;
   Batch batch;
+  ByteBuffer json;
   std::vector<Cell> cells;
   while (reader->nextSplit()) {
     for (; reader->read(batch, arena); arena.reset()) {
       context.checkCancelled();
-      TextBuilder text(arena);
       for (size_t row = 0; row < batch.rows; ++row) {
         cells.clear();
         if (fields.empty()) {
-          for (const Value value : batch.columns[0].value(row).members()) cells.push_back(toCell(value, nullptr, text));
+          for (const Value value : batch.columns[0].value(row).members())
+            cells.push_back(toCell(value, nullptr, json, arena));
         }
         for (size_t i = 0; i < fields.size(); ++i) {
           const HiveType* asJson = nesting == Nesting::Json ? &fields[i].type : nullptr;
-          cells.push_back(toCell(batch.columns[i].value(row), asJson, text));
+          cells.push_back(toCell(batch.columns[i].value(row), asJson, json, arena));
         }
         if (!receiver.row(cells)) return;
       }

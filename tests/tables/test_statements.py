@@ -69,8 +69,9 @@ class Tables(TablesCase):
         self.sql("CREATE TABLE t (n int); INSERT INTO t VALUES (1)")
         self.refused(["sql", "INSERT OVERWRITE TABLE t VALUES (2), (3000000000)"], 1, "3000000000")
         self.refused(["sql", "INSERT INTO t VALUES (2.5)"], 1, "2.5")
+        self.refused(["sql", "INSERT INTO t VALUES ('2.5')"], 1, "2.5")
         self.refused(["sql", "CREATE TABLE u AS SELECT error('no') FROM t"], 1, "no")
-        self.refused(["sql", "CREATE OR REPLACE TABLE t AS SELECT error('no') || 'x' AS s FROM t"], 1, "no")
+        self.refused(["sql", "CREATE OR REPLACE TABLE t AS SELECT ('x' || n)::int AS s FROM t"], 1, "x1")
         self.assertEqual(self.sql("SHOW TABLES; FROM t"), ["t", "1"])
         self.assertEqual(list((self.root / "warehouse/.drover/staging").iterdir()), [])
 
@@ -109,6 +110,13 @@ class Tables(TablesCase):
             WITH w AS (FROM T) SELECT (SELECT count(*) FROM w), item FROM w WHERE country = 'fr';
             SELECT country, sum(price) FROM T GROUP BY ROLLUP (country) HAVING country IS NULL"""
         self.assertEqual(self.sql(queries.replace(" T", " shop.sales")), self.sql(queries.replace(" T", " flat")))
+
+    def test_parquet_files_are_held_to_the_tables_types(self):
+        self.sql(SALES.replace("string);", "string) STORED AS PARQUET;"))
+        self.assertEqual(self.sql("FROM shop.sales WHERE price > 3"), ["jam|5|2024-01-01|fr", "ham|7|2024-01-02|de"])
+        last = self.data_files("warehouse/shop/sales")[-1]
+        self.sql(f"COPY (SELECT 'ham' AS item, 7.5::double AS price) TO '{last}' (FORMAT parquet)")
+        self.refused(["sql", "SELECT sum(price) FROM shop.sales"], 1, "7.5")
 
     def test_dropping_a_table_spares_files_that_are_not_ours(self):
         self.write("logs/day=2024-01-01/a.txt", "x\n")
@@ -162,6 +170,10 @@ class Queries(TablesCase):
         self.write("drover.yaml", "vars: {least: 1, who: x}")
         process = self.start("sql", "--var", "least=2", stdin=subprocess.PIPE)
         self.assertEqual(process.communicate("SELECT ${least} + 1, '${who}';\nSELECT 'a\tb'")[0], "3\tx\na\\tb\n")
+
+    def test_the_time_zone_is_the_projects(self):
+        self.write("drover.yaml", "timezone: Asia/Tokyo")
+        self.assertEqual(self.sql("SELECT (TIMESTAMPTZ '2024-01-31 20:00:00+00')::date"), ["2024-02-01"])
 
     def test_a_query_needs_no_project(self):
         (self.root / "drover.yaml").unlink()
