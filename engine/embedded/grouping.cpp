@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <condition_variable>
+#include <set>
 
 #include "diagnostics/error.h"
 #include "engine/plan/evaluate/evaluator.h"
@@ -19,6 +21,38 @@ constexpr size_t kBytesPerGroupedRow = 64;  // in a GroupTable, beside the row's
 constexpr unsigned kDeepestDeal = 6;
 
 size_t bytesToGroup(const Partition& partition) { return partition.bytes + partition.rows * kBytesPerGroupedRow; }
+
+// Hands out splits, and lets only the earliest two that are being read build bags that need more than one thread's
+// memory. They never wait for a later split, so neither does a sink that keeps order.
+class Turns {
+ public:
+  static constexpr size_t kLargeAtOnce = 2;
+
+  size_t take() {
+    const std::scoped_lock lock(mutex_);
+    open_.insert(next_);
+    return next_++;
+  }
+
+  void end(size_t split) {
+    const std::scoped_lock lock(mutex_);
+    open_.erase(split);
+    ended_.notify_all();
+  }
+
+  void awaitRoom(size_t split) {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return std::cmp_less(std::distance(open_.begin(), open_.find(split)), kLargeAtOnce); });
+  }
+
+  size_t taken() const { return next_; }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  std::set<size_t> open_;
+  std::atomic<size_t> next_ = 0;
+};
 
 }  // namespace
 
@@ -40,7 +74,7 @@ class Grouping::Folder : public Writer {
     for (const size_t column : grouping_.taken_) rows_.columns.push_back(batch.columns[column]);
     if (grouping_.shape_.collects()) return dealer_.deal(rows_, split_);
     table_.add(rows_);
-    if (table_.bytes() > std::min(kFoldedBytes, grouping_.foldingBytes_ / grouping_.budget_.foldingTables)) dealTable();
+    if (table_.bytes() > std::min(kFoldedBytes, grouping_.memory_ / 6 / grouping_.budget_.foldingTables)) dealTable();
   }
 
   void finish() override {
@@ -77,7 +111,7 @@ class Grouping::Groups : public Source {
   std::unique_ptr<Reader> reader() override { return std::make_unique<Cursor>(*this); }
   size_t splits() const override { return partitions_.size(); }
   uint64_t expectedRows() const override { return rows_; }
-  double progress() const override { return std::min(1.0, static_cast<double>(next_) / splits()); }
+  double progress() const override { return std::min(1.0, static_cast<double>(turns_.taken()) / splits()); }
 
  private:
   class Cursor : public Reader {
@@ -88,11 +122,16 @@ class Grouping::Groups : public Source {
           reader_(grouping_.store_, grouping_.dealtShape_.inputColumns()),
           table_(grouping_.dealtShape_) {}
 
+    ~Cursor() override {
+      if (split_) groups_.turns_.end(*split_);
+    }
+
     std::optional<size_t> nextSplit() override {
-      const size_t index = groups_.next_++;
-      if (index >= groups_.partitions_.size()) return std::nullopt;
-      waiting_.push_back(std::move(groups_.partitions_[index]));
-      return index;
+      if (split_) groups_.turns_.end(*split_);
+      split_ = groups_.turns_.take();
+      if (*split_ >= groups_.partitions_.size()) return std::nullopt;
+      waiting_.push_back(std::move(groups_.partitions_[*split_]));
+      return split_;
     }
 
     bool read(Batch& batch, Arena& arena) override {
@@ -119,11 +158,15 @@ class Grouping::Groups : public Source {
 
     bool dealAgain() {
       // Building bags takes a second copy of them, and computing on them some more.
-      const size_t room = std::min(grouping_.threadBytes_ / 2, kLargestBag);
+      const size_t room = std::min(grouping_.memory_ / 2 / grouping_.threads_, kLargestBag);
       const size_t bytes = bytesToGroup(current_);
       if (bytes <= std::min(4 * kGroupedBytes, room / 2) || groups_.sorted_) return false;
       if (const auto key = current_.depth > 0 ? onlyKey() : std::nullopt; key || current_.depth == kDeepestDeal) {
-        if (bytes > room && grouping_.shape_.collects()) throw tooLarge(key.value_or("(several)"));
+        if (bytes <= room || !grouping_.shape_.collects()) return false;
+        if (bytes > std::min(grouping_.memory_ / 2 / Turns::kLargeAtOnce, kLargestBag)) {
+          throw tooLarge(key.value_or("(several)"));
+        }
+        groups_.turns_.awaitRoom(*split_);
         return false;
       }
       Partitions parts(std::bit_ceil(std::clamp<size_t>(bytes / std::min(kGroupedBytes, room / 4), 16, 256)),
@@ -165,19 +208,20 @@ class Grouping::Groups : public Source {
     GroupTable table_;
     std::vector<Partition> waiting_;
     Partition current_;
+    std::optional<size_t> split_;
   };
 
   Grouping& grouping_;
   std::vector<Partition> partitions_;
   uint64_t rows_ = 0;
   bool sorted_ = false;
-  std::atomic<size_t> next_ = 0;
+  Turns turns_;
 };
 
 Grouping::Grouping(const Node& node, MemoryBudget& budget, const Settings& settings)
     : node_(node),
-      threadBytes_(settings.memory / settings.threads),
-      foldingBytes_(settings.memory / 6),
+      memory_(settings.memory),
+      threads_(settings.threads),
       budget_(budget),
       store_(budget),
       partitions_(std::bit_ceil(std::max(64U, 4 * settings.threads)), 0) {

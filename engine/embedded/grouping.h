@@ -32,8 +32,8 @@ class Grouping : public Sink {
   GroupShape shape_;
   GroupShape dealtShape_;      // that groups the rows in the partitions
   std::vector<size_t> taken_;  // the input's columns, in the order of the shape
-  size_t threadBytes_;         // that one thread may use
-  size_t foldingBytes_;        // for the threads' own tables, of all Groups together
+  size_t memory_;
+  unsigned threads_;
   MemoryBudget& budget_;
   BlockStore store_;
   Partitions partitions_;

@@ -154,6 +154,11 @@ class OperatorTest(ProgramTest):
         self.assertIn("the bag for the key (every)", message)
         self.assertEqual(self.names(), ["a", "b", "script.pig", "t.txt"])
 
+    def test_bags_too_large_for_a_threads_share_take_turns(self):
+        script = "r = FOREACH (GROUP a BY id % 9) GENERATE FLATTEN(a.id);"
+        for lines in self.results(script, [("--threads", "8", "--memory", "4MB")]):
+            self.assertEqual(sorted(map(int, lines)), list(range(len(A))))
+
     def test_spilling_leaves_no_file_behind(self):
         (self.folder / "scratch").mkdir()
         self.environment["TMPDIR"] = str(self.folder / "scratch")
