@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "scheduler/exports/dispatch.h"
 #include "scheduler/running/build.h"
 #include "scheduler/upkeep.h"
 #include "system/paths.h"
@@ -155,6 +156,8 @@ Outcome Scheduler::State::materialize(const std::shared_ptr<const Project>& curr
     outcome.badDefinition = outcome.badDefinition || round.metBadDefinition();
     outcome.cancelled = request.cancelled && *request.cancelled;
     if (!round.deferredAny() || outcome.cancelled || (request.yield && *request.yield)) {
+      outcome.exportFailure = runExports(sitting, request, events, runId);
+      outcome.cancelled = request.cancelled && *request.cancelled;
       outcome.partitions = statusesOf(graph);
       outcome.failed = std::ranges::any_of(graph.nodes(), [](const GraphNode* node) { return node->verdict.blocks; });
       return outcome;

@@ -19,7 +19,8 @@ using Patterns = std::vector<std::string>;  // none: every view
 struct Request {
   Patterns patterns;
   bool force = false;
-  unsigned jobs = 0;  // 0: as the project says
+  bool reexport = false;  // even what was exported already
+  unsigned jobs = 0;      // 0: as the project says
 
   // For a run that no user asked for. It repeats no failure while definition and inputs are the same, and undoes no
   // rollback or drop. A mistake in a script fails that view alone, where it would otherwise be thrown.
@@ -47,6 +48,7 @@ struct Outcome {
   bool failed = false;
   bool badDefinition = false;  // one of the failures was a mistake in a script
   bool cancelled = false;
+  std::string exportFailure;  // the first, if any; it does not count as `failed`
 };
 
 // Data in the warehouse whose view is gone, or has other parameters now.

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::array<std::string_view, kStatusCount> kNames = {
     "stale", "waiting", "transforming", "retrying", "materialized", "kept", "nodata", "blocked", "failed"};
+constexpr std::array<std::string_view, 5> kExportStates = {"exported", "pending", "failed", "withheld", "waiting"};
 
 }  // namespace
 
@@ -28,6 +29,11 @@ Status parseStatus(std::string_view name) {
   return static_cast<Status>(found - kNames.begin());
 }
 
+std::string ExportStatus::text() const {
+  return fmt::format("export {} {}{}{}", name, kExportStates[static_cast<size_t>(state)], reason.empty() ? "" : ": ",
+                     reason);
+}
+
 std::string PartitionStatus::name() const { return partitionName(view, key); }
 
 Json PartitionStatus::json() const {
@@ -36,6 +42,12 @@ Json PartitionStatus::json() const {
   if (overdue) entry.set("overdue", true);
   if (builtAt != 0) entry.set("builtAt", instantText(builtAt)).set("bytes", bytes);
   if (rows >= 0) entry.set("rows", rows);
+  Json::Array sent;
+  for (const auto& [name, state, why] : exports) {
+    sent.push_back(
+        Json::object({{"name", name}, {"status", kExportStates[static_cast<size_t>(state)]}, {"reason", why}}));
+  }
+  if (!sent.empty()) entry.set("exports", std::move(sent));
   return entry;
 }
 

@@ -18,6 +18,17 @@ inline constexpr size_t kStatusCount = 9;
 std::string_view nameOf(Status status);
 Status parseStatus(std::string_view name);  // throws for an unknown one
 
+struct ExportStatus {
+  enum class State : uint8_t { Exported, Pending, Failed, Withheld, Waiting };
+
+  std::string name;
+  State state = State::Pending;
+  std::string reason;
+
+  bool operator==(const ExportStatus&) const = default;
+  std::string text() const;  // "export reports failed: .."
+};
+
 struct PartitionStatus {
   std::string view;  // "stage/compressed"
   std::string key;   // "2024-01-31"
@@ -29,6 +40,7 @@ struct PartitionStatus {
   int64_t builtAt = 0;  // milliseconds since 1970; for delivered data its last change; 0 without data
   int64_t rows = -1;    // -1: not counted
   uint64_t bytes = 0;
+  std::vector<ExportStatus> exports;
 
   std::string name() const;
   Json json() const;
@@ -41,7 +53,8 @@ struct HistoryEntry {
   int64_t id = 0;
   std::string view;
   std::string key;
-  std::string event;   // materialized, failed, cancelled, invalidated, rolled back, adopted, dropped, written
+  std::string event;   // materialized, failed, cancelled, invalidated, rolled back, adopted, dropped, written,
+                       // exported, export failed
   std::string reason;  // why it ran; after a failure, what went wrong
   std::string runId;
   int64_t startedAt = 0;  // milliseconds since 1970

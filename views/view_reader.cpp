@@ -8,8 +8,10 @@
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
 #include "system/file_stamp.h"
+#include "views/exports.h"
 #include "views/layout_reader.h"
 #include "views/partition.h"
+#include "views/view_tests.h"
 
 namespace drover {
 namespace {
@@ -71,6 +73,8 @@ class ViewReader {
       for (const Yaml& entry : item.entries()) readCheck(item, entry);
     }
     readSettings();
+    readExports(view_, project_);  // for their mistakes: whoever needs these two reads them again
+    readViewTests(view_);
   }
 
  private:

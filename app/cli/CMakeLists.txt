@@ -1,2 +1,5 @@
 drover_library(cli server pig CLI11::CLI11 lib::edit)
 target_compile_definitions(cli PRIVATE DROVER_VERSION="${PROJECT_VERSION}")
+drover_embed(cli kBashCompletion ${PROJECT_SOURCE_DIR}/packaging/completion.bash)
+drover_embed(cli kFishCompletion ${PROJECT_SOURCE_DIR}/packaging/completion.fish)
+drover_embed(cli kZshCompletion ${PROJECT_SOURCE_DIR}/packaging/completion.zsh)

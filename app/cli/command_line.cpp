@@ -10,6 +10,14 @@
 namespace drover {
 namespace {
 
+constexpr const char* kExamples = R"(Examples:
+  drover pig wordcount.pig          run a Pig script; no project is needed
+  drover init reports               start a project
+  drover -C reports materialize     bring all its views up to date
+  drover -C reports daemon          keep them so, and serve a web page
+
+`drover COMMAND --help` describes a command.)";
+
 std::string keyOf(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
 
 void declare(CLI::App& app, const Option& option) {
@@ -55,9 +63,10 @@ int dispatch(std::vector<std::string> words) {
   app.add_option("-C", directory, "Work in this folder")->type_name("DIR");
   app.add_option("--env", arguments.environment, "Use one of the project's environments")->type_name("NAME");
   app.set_version_flag("--version", "drover " DROVER_VERSION);
-  app.fallthrough();
+  app.fallthrough()->footer(kExamples);
+  app.get_formatter()->enable_footer_formatting(false);
   for (const auto& each : commands) {
-    auto* subcommand = app.add_subcommand(each.name, each.summary)->footer(each.examples);
+    auto* subcommand = app.add_subcommand(each.name, each.summary)->footer("Examples:\n" + each.examples);
     if (each.summary.empty()) subcommand->group("");
     for (const auto& option : each.options) declare(*subcommand, option);
   }

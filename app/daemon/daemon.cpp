@@ -229,11 +229,14 @@ bool Daemon::pass(Request request) {
   }
 
   std::string trouble;
+  bool exportsArrived = true;
   try {
     const auto outcome = scheduler_.materialize(request, events);
     if (request.unattended && !outcome.cancelled) {
       board_.replace(outcome.partitions);
       for (const auto& each : outcome.partitions) notifier_.observe(each);
+      exportsArrived = outcome.exportFailure.empty();
+      if (!exportsArrived || !yield_) notifier_.observeTrouble("exports", outcome.exportFailure);
     }
   } catch (const Error& error) {
     if (error.fault() != Fault::Cancelled) trouble = project->mask(error.render());
@@ -248,7 +251,7 @@ bool Daemon::pass(Request request) {
   if (!board_.ready()) board_.replace({});
   const std::lock_guard lock(mutex_);
   if (std::exchange(trouble_, trouble) != trouble) board_.touch();
-  return trouble.empty();
+  return trouble.empty() && exportsArrived;
 }
 
 std::string Daemon::trouble() const {

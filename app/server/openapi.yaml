@@ -491,6 +491,13 @@ components:
         builtAt: {type: string, format: date-time}
         bytes: {type: integer}
         rows: {type: integer}
+        exports:
+          type: array
+          items:
+            properties:
+              name: {type: string}
+              status: {type: string, enum: [exported, pending, failed, waiting, withheld]}
+              reason: {type: string}
     Fields:
       type: array
       items:

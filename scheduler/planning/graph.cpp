@@ -446,6 +446,7 @@ PartitionStatus Graph::statusOf(const GraphNode& node) const {
   const Verdict& verdict = node.verdict;
   PartitionStatus status{
       view.name, node.key, verdict.status, node.ran, verdict.incomplete, false, project_->mask(verdict.reason)};
+  status.exports = exports_.statusesOf(node);
   if (node.delivery && verdict.hasData) {
     status.builtAt = node.delivery->snapshot.changedAt;
     status.bytes = node.delivery->snapshot.bytes;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "scheduler/exports/ledger.h"
 #include "scheduler/planning/fingerprint_cache.h"
 #include "scheduler/planning/inventory.h"
 #include "scheduler/scheduler.h"
@@ -45,6 +46,7 @@ class Graph {
   Inventory& inventory() { return inventory_; }
   Inspector& inspector() { return inspector_; }
   Watches& watches() { return watches_; }
+  ExportLedger& exports() { return exports_; }
   Shelf& shelfOf(const GraphNode& node) const { return *inventory_.shelves()[node.view->index]; }
   PartitionId idOf(const GraphNode& node) const { return {shelfOf(node).stored, node.key}; }
 
@@ -68,6 +70,7 @@ class Graph {
   Inspector inspector_;
   FingerprintCache fingerprints_;
   Inventory inventory_;
+  mutable ExportLedger exports_{*project_, store_};  // it reads a view's records when first asked
   std::vector<GraphNode*> ordered_;
   std::optional<std::multimap<std::string, const View*, std::less<>>> sourcesByStart_;
   std::map<const View*, std::pair<size_t, Inspection>> mistakes_;  // how many in a row, and the last

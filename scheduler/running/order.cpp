@@ -32,7 +32,7 @@ static void members(BoundCheck& c, auto& visit) {
   visit(c.output, c.check.kind, c.check.columns, c.check.rows, c.check.span, c.query);
 }
 static void members(WorkOrder& o, auto& visit) {
-  visit(o.script, o.setup, o.timezone, o.tables, o.deletions, o.checks, o.span);
+  visit(o.script, o.setup, o.timezone, o.tables, o.deletions, o.checks, o.span, o.shipment);
 }
 static void members(Failure& f, auto& visit) { visit(f.fault, f.summary, f.details); }
 static void members(WrittenOutput& o, auto& visit) { visit(o.layout, o.rows, o.rowHash, o.files); }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "scheduler/exports/shipment.h"
 #include "scheduler/state/snapshot.h"
 #include "transformations/transformer.h"
 
@@ -27,7 +28,8 @@ struct WorkOrder {
   std::vector<Table> tables;
   std::vector<Path> deletions;
   std::vector<BoundCheck> checks;
-  Span span;  // of the transformation
+  Span span;                         // of the transformation
+  std::optional<Shipment> shipment;  // an export, in place of the script
 };
 
 struct Failure {

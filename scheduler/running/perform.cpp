@@ -68,6 +68,11 @@ Reply Performer::perform(WorkOrder order) {
   JobSetup& setup = order.setup;
   setup.catalog = &catalog;
   setup.settings.zone = Zone::parse(order.timezone).value_or(Zone());
+  if (order.shipment) {
+    Context context(setup.settings, setup.observer);
+    locatedAt(order.span, [&] { courier_.deliver(*order.shipment, context); });
+    return {};
+  }
   for (const Path& path : order.deletions) {
     for (const Path& match : isGlob(path.native()) ? expandGlob(path) : std::vector{path}) fs::remove_all(match);
   }

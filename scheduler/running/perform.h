@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/sql/job.h"
+#include "scheduler/exports/courier.h"
 #include "scheduler/running/order.h"
 
 namespace drover {
@@ -16,6 +17,7 @@ class Performer {
 
   Transformers transformers_;
   SqlRunner checker_;
+  Courier courier_;
 };
 
 }  // namespace drover

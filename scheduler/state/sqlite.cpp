@@ -37,6 +37,8 @@ std::string_view Rows::bytes(int column) const {
   return {data, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
+void Rows::bindNull() { sqlite3_bind_null(statement_, ++bound_); }
+
 void Rows::bind(int64_t value) { sqlite3_bind_int64(statement_, ++bound_, value); }
 
 void Rows::bind(double value) { sqlite3_bind_double(statement_, ++bound_, value); }
@@ -81,7 +83,7 @@ void Database::runScript(const char* sql) {
 
 void Database::fail() const {
   const int code = sqlite3_errcode(handle_.get());
-  const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+  const bool damaged = (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) && path_.contains("/.drover/");
   throw Error(Fault::Environment, fmt::format("cannot use {}: {}", path_, sqlite3_errmsg(handle_.get())), {},
               damaged ? "move it away; `drover adopt '*'` then records the published data again" : "");
 }

@@ -34,6 +34,7 @@ class Rows {
   void bind(double value);
   void bind(std::string_view text);
   void bind(Blob blob);
+  void bindNull();
 
  private:
   const Database& database_;

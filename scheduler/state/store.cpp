@@ -23,6 +23,8 @@ CREATE TABLE versions (view TEXT, key TEXT, position INTEGER, folder TEXT, recor
                        PRIMARY KEY (view, key, position)) WITHOUT ROWID;
 CREATE TABLE marks (view TEXT, key TEXT, kind INTEGER, at INTEGER, attempt BLOB, text TEXT,
                     PRIMARY KEY (view, key, kind)) WITHOUT ROWID;
+CREATE TABLE exports (view TEXT, key TEXT, name TEXT, content BLOB, at INTEGER, failure TEXT,
+                      PRIMARY KEY (view, key, name)) WITHOUT ROWID;
 CREATE TABLE history (id INTEGER PRIMARY KEY, view TEXT, key TEXT, event TEXT, reason TEXT, run TEXT, started INTEGER,
                       seconds REAL, rows INTEGER, log TEXT);
 CREATE INDEX history_by_partition ON history (view, key);
@@ -112,6 +114,7 @@ void Store::putRecord(const PartitionId& id, const Record& record) {
 void Store::forget(const PartitionId& id) {
   database_.run("DELETE FROM records WHERE view = ? AND key = ?", id.stored, id.key);
   database_.run("DELETE FROM versions WHERE view = ? AND key = ?", id.stored, id.key);
+  database_.run("DELETE FROM exports WHERE view = ? AND key = ?", id.stored, id.key);
   clearMarks(id, INT64_MAX);
 }
 
@@ -162,6 +165,22 @@ void Store::putMark(const PartitionId& id, const Mark& mark) {
 void Store::clearMarks(const PartitionId& id, int64_t upTo) {
   // Only an invalidation can come from another command during a build; the clock decides for no other mark.
   database_.run("DELETE FROM marks WHERE view = ? AND key = ? AND (kind != 0 OR at <= ?)", id.stored, id.key, upTo);
+}
+
+std::map<std::string, ExportRecord> Store::exports(const std::string& stored, const std::string& name) {
+  std::map<std::string, ExportRecord> all;
+  auto rows =
+      database_.query("SELECT key, content, at, failure FROM exports WHERE view = ? AND name = ?", stored, name);
+  while (rows.next()) {
+    all.emplace(rows.bytes(0),
+                ExportRecord{unpack<Digest>(rows.bytes(1)), rows.integer(2), std::string(rows.bytes(3))});
+  }
+  return all;
+}
+
+void Store::putExport(const PartitionId& id, const std::string& name, const ExportRecord& record) {
+  database_.run("REPLACE INTO exports VALUES (?, ?, ?, ?, ?, ?)", id.stored, id.key, name, Blob{pack(record.content)},
+                record.at, record.failure);
 }
 
 void Store::addHistory(const HistoryEntry& entry, unsigned keep) {

@@ -32,6 +32,13 @@ struct Mark {
   std::string text;
 };
 
+// What an export last tried to send of a partition.
+struct ExportRecord {
+  Digest content;  // none while an attempt is under way
+  int64_t at = 0;
+  std::string failure;  // empty: it arrived
+};
+
 struct Version {
   int64_t position = 0;  // the greatest is the latest; one that a rollback displaced is below 0
   std::string folder;    // among the warehouse's versions
@@ -53,7 +60,7 @@ class Store {
                      const std::function<void(std::string_view key, std::string_view packed)>& visit);
   std::optional<Record> record(const PartitionId& id);
   void putRecord(const PartitionId& id, const Record& record);
-  void forget(const PartitionId& id);                                  // its record, versions and marks
+  void forget(const PartitionId& id);                                  // all of it but its history
   std::vector<std::string> storedNames(const std::string& view = {});  // that have records; of one view, or of all
 
   std::vector<Version> versions(const PartitionId& id);  // the latest first
@@ -63,6 +70,9 @@ class Store {
   std::vector<std::pair<std::string, Mark>> marks(const std::string& stored);  // with their keys
   void putMark(const PartitionId& id, const Mark& mark);
   void clearMarks(const PartitionId& id, int64_t upTo);
+
+  std::map<std::string, ExportRecord> exports(const std::string& stored, const std::string& name);  // by key
+  void putExport(const PartitionId& id, const std::string& name, const ExportRecord& record);
 
   void addHistory(const HistoryEntry& entry, unsigned keep);  // and drops all but its partition's latest `keep`
   void forEachHistoryEntry(const std::string& view, const std::function<bool(HistoryEntry)>& visit);  // newest first

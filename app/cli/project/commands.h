@@ -17,6 +17,8 @@ ProjectCommand adoptCommand();
 ProjectCommand dropCommand();
 ProjectCommand graphCommand();
 
+Command testCommand();
+
 // These need no project.
 Command checkCommand();
 Command initCommand();

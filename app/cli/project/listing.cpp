@@ -12,14 +12,23 @@ constexpr size_t kLongestRun = 5;
 
 std::vector<std::string> lineOf(const PartitionStatus& partition) {
   return {std::string(nameOf(partition.status)), partition.name(),
-          fmt::format("{}{}{}", partition.incomplete ? "incomplete; " : "", partition.overdue ? "overdue; " : "",
-                      partition.reason)};
+          fmt::format("{}{}{}{}", exportNotes(partition), partition.incomplete ? "incomplete; " : "",
+                      partition.overdue ? "overdue; " : "", partition.reason)};
 }
 
 }  // namespace
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string exportNotes(const PartitionStatus& partition) {
+  using enum ExportStatus::State;
+  std::string notes;
+  for (const ExportStatus& each : partition.exports) {
+    if (each.state != Exported && each.state != Waiting) notes += each.text() + "; ";
+  }
+  return notes;
 }
 
 std::string printable(std::string text) {
@@ -46,7 +55,8 @@ std::string aligned(const std::vector<std::vector<std::string>>& lines) {
 
 std::string listPartitions(const std::vector<const PartitionStatus*>& partitions, bool condensed) {
   const auto alike = [](const PartitionStatus* a, const PartitionStatus* b) {
-    return a->view == b->view && a->status == b->status && a->incomplete == b->incomplete && a->overdue == b->overdue;
+    return a->view == b->view && a->status == b->status && a->incomplete == b->incomplete && a->overdue == b->overdue &&
+           std::ranges::equal(a->exports, b->exports, {}, &ExportStatus::state, &ExportStatus::state);
   };
   std::vector<std::vector<std::string>> lines;
   for (const auto run : partitions | std::views::chunk_by(alike)) {

@@ -11,6 +11,9 @@ namespace drover {
 std::string counted(size_t count, std::string_view noun);  // "1 row", "2 rows"
 std::string printable(std::string text);                   // without the characters that steer a terminal
 
+// "export reports failed: ..; " for each export that could have been done, but is not.
+std::string exportNotes(const PartitionStatus& partition);
+
 // Lines of cells, in columns.
 std::string aligned(const std::vector<std::vector<std::string>>& lines);
 

@@ -17,6 +17,7 @@ Option forceOption() { return {"--force", "", "Rebuild the matching partitions e
 Request requestOf(const Arguments& arguments, const Console& console) {
   return {.patterns = arguments.all("PATTERN"),
           .force = arguments.has("--force"),
+          .reexport = arguments.has("--reexport"),
           .jobs = static_cast<unsigned>(arguments.count("--jobs", 1, kMostJobs).value_or(0)),
           .cancelled = console.cancelled};
 }
@@ -29,8 +30,9 @@ std::string conclusion(const std::vector<PartitionStatus>& partitions, std::stri
   for (const auto& each : partitions) {
     ran += each.ran ? 1 : 0;
     fresh += !each.ran && each.status == Status::Materialized ? 1 : 0;
-    if (each.status == Status::Materialized) continue;
+    if (each.status == Status::Materialized && exportNotes(each).empty()) continue;
     notable.push_back(&each);
+    if (each.status == Status::Materialized) continue;
     if (!each.ran || each.status == Status::Failed) others.push_back(&each);
   }
   return fmt::format("{}{} {}, {} up to date{}{}\n", listPartitions(notable, condensed), ran, verb, fresh,
@@ -48,7 +50,7 @@ int materialize(Scheduler& scheduler, const Arguments& arguments, const Console&
   console.out(json ? statusJson(outcome.partitions) : conclusion(outcome.partitions, "ran", true));
   if (outcome.cancelled) console.err("cancelled\n");
   if (outcome.badDefinition) return kBadUsage;
-  return outcome.failed || outcome.cancelled ? kFailed : 0;
+  return outcome.failed || !outcome.exportFailure.empty() || outcome.cancelled ? kFailed : 0;
 }
 
 int plan(Scheduler& scheduler, const Arguments& arguments, const Console& console) {
@@ -67,6 +69,7 @@ ProjectCommand materializeCommand() {
            {anyPatterns(),
             {"-j,--jobs", "N", "How many transformations run at once"},
             forceOption(),
+            {"--reexport", "", "Repeat the matching partitions' exports, without rebuilding them"},
             varOption(),
             jsonOption()}},
           materialize,

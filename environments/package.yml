@@ -1,0 +1,6 @@
+# What `./dev package` builds the conda package with.
+name: drover-package
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build
