@@ -144,6 +144,12 @@ std::map<std::string, StatusCounts> Board::counts() const {
   return counts;
 }
 
+StatusCounts Board::countsOf(const View& view) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = views_.find(view.name);
+  return found == views_.end() ? StatusCounts() : found->second.counts;
+}
+
 void Board::forEach(const Selection& selection, bool descending, const std::function<void(const Entry&)>& visit) const {
   const std::lock_guard lock(mutex_);
   const auto view = views_.find(selection.view->name);

@@ -65,6 +65,7 @@ class Board {
   std::optional<News> awaitNews(uint64_t seen, std::chrono::seconds timeout) const;  // nothing once closed
 
   std::map<std::string, StatusCounts> counts() const;  // by view
+  StatusCounts countsOf(const View& view) const;
 
   // Calls `visit` for the partitions in the order of their keys, with the board locked.
   void forEach(const Selection& selection, bool descending, const std::function<void(const Entry&)>& visit) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/functions/function.h"
 #include "engine/plan/walk.h"
 #include "system/ascii.h"
 
@@ -99,6 +100,12 @@ class Tracer {
     if (expr.as<op::Cast>() || expr.as<op::Where>() || expr.as<op::Order>() || expr.as<op::Unique>() ||
         expr.as<op::Take>()) {
       return argument(0);
+    }
+
+    // COUNT leaves out the rows whose first field is null. No other field matters to either.
+    if (const auto* call = expr.as<op::Call>(); call && expr.arguments.size() == 1) {
+      if (call->binding->name == "org.apache.pig.builtin.COUNT") return {argument(0).field(0).all()};
+      if (call->binding->name == "org.apache.pig.builtin.COUNT_STAR") return {};
     }
 
     Trace result;

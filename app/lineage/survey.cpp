@@ -3,10 +3,24 @@
 #include "scheduler/planning/inspector.h"
 #include "scheduler/planning/location.h"
 #include "scheduler/project_catalog.h"
+#include "system/paths.h"
 #include "views/partition.h"
 #include "views/view_reader.h"
 
 namespace drover {
+namespace {
+
+// `data/${day}` overlaps `data/trucks.csv` as a glob, but that is no day.
+bool mayBeDelivery(const Project& project, const View& view, const Path& glob, const Path& path) {
+  const auto depth = std::ranges::distance(glob);
+  if (!view.location || view.parameters.empty() || isGlob(path.native()) || std::ranges::distance(path) < depth)
+    return true;
+  Path start;
+  for (const auto& name : path | std::views::take(depth)) start /= name;
+  return Location(project, view).parse(project.shortPath(start)).has_value();
+}
+
+}  // namespace
 
 struct Survey::State {
   std::shared_ptr<const Project> project;
@@ -74,7 +88,8 @@ std::vector<const View*> Survey::viewsAt(const Path& path) {
   }
   std::vector<const View*> views;
   for (const auto& view : project.views) {
-    if (mayOverlap(state_->globs[view.index], path)) views.push_back(&view);
+    if (mayOverlap(state_->globs[view.index], path) && mayBeDelivery(project, view, state_->globs[view.index], path))
+      views.push_back(&view);
   }
   return views;
 }

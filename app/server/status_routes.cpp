@@ -33,15 +33,24 @@ class PartitionPage {
       : offset_(call.count("offset", 0, kMaxPartitions)), limit_(call.count("limit", kMaxPartitions, kMaxPartitions)) {
     const auto names = call.request.parameter("status").value_or("");
     if (names.empty()) return;
-    for (const auto name : splitPattern(names, ",")) statuses_.push_back(parseStatus(name));
+    for (const auto name : splitPattern(names, ",")) statuses_.insert(parseStatus(name));
   }
 
   // `json` gives the partition's text.
   void add(Status status, const auto& json) {
     ++seen_;
-    if (!statuses_.empty() && !std::ranges::contains(statuses_, status)) return;
+    if (!statuses_.empty() && !statuses_.contains(status)) return;
     if (total_ >= offset_ && total_ - offset_ < limit_) body_.append(total_ == offset_ ? "" : ",") += json();
     ++total_;
+  }
+
+  // Counts a whole view at once, if none of it would be on the page.
+  bool passOver(const StatusCounts& counts) {
+    size_t wanted = statuses_.empty() ? counts.total() : 0;
+    for (const auto status : statuses_) wanted += counts.of(status);
+    if (wanted > 0 && total_ + wanted > offset_ && total_ < offset_ + limit_) return false;
+    total_ += wanted;
+    return true;
   }
 
   size_t seen() const { return seen_; }
@@ -51,7 +60,7 @@ class PartitionPage {
 
  private:
   size_t offset_, limit_, seen_ = 0, total_ = 0;
-  std::vector<Status> statuses_;
+  std::set<Status> statuses_;
   std::string body_ = R"({"views":[)";
 };
 
@@ -72,6 +81,8 @@ std::optional<http::Response> viewsFromBoard(Daemon& daemon, const ApiCall& call
 
   PartitionPage page(call);
   for (const auto& selection : selections) {
+    const bool open = !selection.parts.empty() && std::ranges::all_of(selection.parts, &ValueSet::all);
+    if (open && page.passOver(board.countsOf(*selection.view))) continue;
     const size_t before = page.seen();
     board.forEach(selection, newestFirst(call), [&](const Board::Entry& entry) {
       page.add(entry.partition().status, [&]() -> const auto& { return entry.json(); });

@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 #include <sys/socket.h>
 
+#include <fstream>
+
 #include "app/daemon/timing.h"
 #include "app/daemon/watcher.h"
 #include "app/http/transport.h"
@@ -65,7 +67,8 @@ TEST(Watcher, SaysWhenEventsWereLostAndWatchesWhatAppearedMeanwhile) {
   const TemporaryFolder folder;
   Watcher watcher(0ms, false);
   watcher.watch({folder.path()});
-  const auto capacity = std::stoul(readFile("/proc/sys/fs/inotify/max_queued_events"));
+  size_t capacity = 0;
+  std::ifstream("/proc/sys/fs/inotify/max_queued_events") >> capacity;
   if (capacity > 2'000'000) GTEST_SKIP() << "this machine's queue takes too long to fill";
   const std::array files = {File::create(folder.path() / "a"), File::create(folder.path() / "b")};
   for (size_t event = 0; event <= capacity; ++event) files.at(event % 2).writeAt(0, "x");

@@ -16,6 +16,7 @@ class Views(DaemonCase):
         self.until(lambda: self.api("status")["counts"], {"materialized": 3, "failed": 1})
         page = self.api("views/a/v?status=materialized&order=desc&offset=1&limit=1")
         self.assertEqual((page["total"], page["views"][0]["view"]), (3, "a/v/2023-12-31"))
+        self.assertEqual(self.api("views?status=materialized,failed&limit=0"), {"views": [], "total": 4})
         self.assertEqual(self.metric('partitions{view="a/v",status="failed"}'), 1)
         self.assertEqual(self.metric('runs_total{outcome="materialized"}'), 3)
         calendar = self.api("calendar/a/v")

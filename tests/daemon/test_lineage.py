@@ -58,6 +58,10 @@ class Lineage(DaemonCase):
                 "k": {CAMERA, STREET}
             },
             "u = LOAD '${cameras.fullPath}'; r = FOREACH u GENERATE $1 AS s;": {"s": {STREET}},
+            "g = GROUP t ALL; r = FOREACH g GENERATE COUNT(t) AS n, COUNT_STAR(t) AS m;": {"n": {ID}, "m": set()},
+            "u = LOAD 't/2024-01-01/x' AS (n); v = LOAD 't/notes' AS (n); r = UNION u, v;": {
+                "n": {ID, "file:t/notes.n"}
+            },
             "u = LOAD 'other.txt'; r = FOREACH u GENERATE $1 AS s;": {"s": {"file:other.txt.$1"}},
         }.items():
             with self.subTest(text):

@@ -5,9 +5,12 @@ import { get, lines, messageOf } from "./api";
 
 /** Counts the daemon's events. */
 export const Revision = createContext(0);
+/** Counts those that may mean new definitions. */
+export const Reloads = createContext(0);
 
-export function useEvents(): { revision: number; connected: boolean } {
+export function useEvents(): { revision: number; reloads: number; connected: boolean } {
   const [revision, setRevision] = useState(0);
+  const [reloads, setReloads] = useState(0);
   const [connected, setConnected] = useState(true);
   useEffect(() => {
     let listening = new AbortController();
@@ -16,7 +19,9 @@ export function useEvents(): { revision: number; connected: boolean } {
         try {
           for await (const line of lines("GET", "events", { signal })) {
             setConnected(true);
-            if (line.startsWith("data:")) setRevision((count) => count + 1);
+            if (!line.startsWith("data:")) continue;
+            setRevision((count) => count + 1);
+            if (!JSON.parse(line.slice("data:".length)).complete) setReloads((count) => count + 1);
           }
         } catch {
           // Reported below, as is a stream that ends.
@@ -38,7 +43,7 @@ export function useEvents(): { revision: number; connected: boolean } {
       document.removeEventListener("visibilitychange", follow);
     };
   }, []);
-  return { revision, connected };
+  return { revision, reloads, connected };
 }
 
 export interface Loaded<T> {
@@ -60,11 +65,14 @@ export function useLoaded<T>(target: string | undefined, version: unknown = 0): 
       busy = true;
       while (outdated && !stop.signal.aborted) {
         outdated = false;
+        const began = performance.now();
         const loaded = await get<T>(target, stop.signal).then(
           (data) => ({ data }),
           (error) => ({ error: messageOf(error) }),
         );
         if (!stop.signal.aborted) setState({ ...loaded, target });
+        // During a build, what is slow to load is loaded less often.
+        await new Promise((resume) => setTimeout(resume, Math.min(2000, 3 * (performance.now() - began))));
       }
       busy = false;
     };

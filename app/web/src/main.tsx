@@ -3,7 +3,7 @@ import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { session } from "./api";
 import { EditorScreen } from "./editor/screen";
-import { Revision, useEvents, useLoaded } from "./live";
+import { Reloads, Revision, useEvents, useLoaded } from "./live";
 import { Icon } from "./parts/icon";
 import { Empty, Toasts } from "./parts/notices";
 import { steer } from "./parts/steer";
@@ -105,7 +105,7 @@ function focusSearch(event: KeyboardEvent) {
 
 function Frame() {
   const route = useRoute();
-  const { revision, connected } = useEvents();
+  const { revision, reloads, connected } = useEvents();
   const status = useLoaded<DaemonStatus>("status", revision).data;
   const views = useLoaded<{ views: ViewSummary[] }>("graph", revision).data?.views;
   useEffect(() => {
@@ -136,7 +136,7 @@ function Frame() {
       </nav>
       <main>
         <Banners status={status} connected={connected} />
-        {views && <Screen route={route} views={views} />}
+        <Reloads.Provider value={reloads}>{views && <Screen route={route} views={views} />}</Reloads.Provider>
       </main>
       <Toasts />
     </Revision.Provider>

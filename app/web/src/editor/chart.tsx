@@ -18,6 +18,7 @@ import type { Rows } from "../types";
 
 Chart.register(BarController, LineController, ScatterController, BarElement, LineElement, PointElement);
 Chart.register(CategoryScale, LinearScale, Tooltip);
+Chart.defaults.font.family = "Inter, system-ui, sans-serif";
 
 /** How many rows each kind can show and still be read. */
 const MOST_ROWS = { bar: 200, line: 10_000, scatter: 10_000 };

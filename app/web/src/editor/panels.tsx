@@ -14,7 +14,7 @@ import { ResultChart } from "./chart";
 import type { Progress, Script } from "./run";
 
 const PAGE = 200;
-const STEP_BOX = { width: 190, height: 62 };
+const STEP_BOX = { width: 150, height: 66 };
 
 function ResultTable({ result }: { result: Rows }) {
   const [offset, setOffset] = useState(0);

@@ -3,8 +3,8 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Box, type Layout, layOut, type Point, type Size } from "./layout";
 
-const MARGIN = 32;
-const SMALLEST_FIT = 0.45;
+const MARGIN = 20;
+const SMALLEST_FIT = 0.6;
 const PAN_KEYS: Record<string, Point> = {
   ArrowLeft: { x: 80, y: 0 },
   ArrowRight: { x: -80, y: 0 },

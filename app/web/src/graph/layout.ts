@@ -23,7 +23,7 @@ export interface Layout extends Size {
   edges: { from: string; to: string; via: Point[] }[];
 }
 
-const GAP = { x: 56, y: 18 };
+const GAP = { x: 40, y: 22 };
 /** Past this many boxes and edges, dagre takes seconds. */
 const MOST_FOR_DAGRE = 250;
 const TALLEST_COLUMN = 60;

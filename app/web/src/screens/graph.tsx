@@ -13,7 +13,7 @@ import { steer } from "../parts/steer";
 import { link, type Route, setQuery, viewLink } from "../route";
 import type { PartitionPage, Run, Status, ViewSummary } from "../types";
 
-const BOX = { width: 204, height: 74 };
+const BOX = { width: 176, height: 74 };
 const MOST_READABLE = 120;
 const LISTED = 6;
 const CONCERNS: [string, Status[]][] = [

@@ -1,7 +1,7 @@
 // One view, or one of its partitions.
-import { useRef } from "preact/hooks";
+import { useContext, useRef } from "preact/hooks";
 import { withQuery } from "../api";
-import { useLive } from "../live";
+import { Reloads, useLive, useLoaded } from "../live";
 import { Tabs } from "../parts/controls";
 import { Icon } from "../parts/icon";
 import { Empty, WhenLoaded } from "../parts/notices";
@@ -58,7 +58,10 @@ function Actions({ view, definition, pattern }: { view: ViewSummary; definition?
 export function ViewScreen({ name, views, query }: Props) {
   const view = views.find((each) => each.name === name);
   const pattern = query.partition ? `${name}/${query.partition}` : name;
-  const definition = useLive<Definition>(view && withQuery(`definitions/${name}`));
+  const definition = useLoaded<Definition>(
+    view && withQuery(`definitions/${name}`),
+    `${useContext(Reloads)} ${view?.status}`,
+  );
   // The chosen partition, or else one of those that give the view its status.
   const status = query.partition ? undefined : view?.status;
   const partition = useLive<PartitionPage>(view && withQuery(`views/${pattern}`, { status, limit: 1, order: "desc" }))
