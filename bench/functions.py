@@ -3,9 +3,9 @@
 
     ./dev run bench/functions.py [--rows 1000000] [--runs 3] [-k REGEX]
 
-A job loads one small file, computes one expression for each row and counts the results. The rate is rows for each second
-of processor time on one thread, start-up and loading included. A user's function gets ten times the rows, and its
-host's time counts too.
+A job loads one small file, computes one expression for each row and counts the results. The rate is rows for each
+second of processor time on one thread, start-up and loading included. A user's function gets ten times the rows, and
+its host's time counts too.
 """
 
 import argparse

@@ -64,8 +64,8 @@ class JavaTest(ScriptTest):
         rows = self.rows(
             self.script("""
             DEFINE Same @Same();
-            b = LOAD 'b.txt' AS (t:(a:chararray, b:boolean, c:int, d:long, e:float, f:double, g:biginteger, h:bigdecimal,
-                                    i:datetime, j, k:{(x:int)}, l:[]));
+            b = LOAD 'b.txt' AS (t:(a:chararray, b:boolean, c:int, d:long, e:float, f:double, g:biginteger,
+                                    h:bigdecimal, i:datetime, j, k:{(x:int)}, l:[]));
             c = FOREACH b GENERATE Same(t); DUMP b; DUMP c;
             """)
         )

@@ -23,8 +23,9 @@ class PythonTest(ScriptTest):
             """,
         )
         fields = {
-            "boolean": "true", "int": "-7", "long": "9000000000", "float": "0.1", "double": "-0.0", "chararray": "é" * 200,
-            "biginteger": "1" * 30, "bigdecimal": "1.50", "datetime": "1969-07-20T20:17:40.001-05:30", "bytearray": "raw",
+            "boolean": "true", "int": "-7", "long": "9000000000", "float": "0.1", "double": "-0.0",
+            "chararray": "é" * 200, "biginteger": "1" * 30, "bigdecimal": "1.50",
+            "datetime": "1969-07-20T20:17:40.001-05:30", "bytearray": "raw",
             "(x:float, y:long)": "(0.1,2)", "{(x:int)}": "{(1),()}", "map[double]": "[k#1.5]",
         }  # fmt: skip
         self.write("b.txt", "\t".join(fields.values()) + "\n\n")

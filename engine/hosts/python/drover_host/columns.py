@@ -20,9 +20,12 @@ def decode_column(kind: int, nulls: bytes, data: bytes) -> list[Any]:
         values = data[:-1].decode().split("\0")
     else:
         values = memoryview(data).cast(NUMBER_CODES[kind]).tolist()  # type: ignore[call-overload]
-    if 1 in nulls:
-        for row in compress(range(len(nulls)), nulls):
-            values[row] = None
+    return _with_nulls(values, nulls) if 1 in nulls else values
+
+
+def _with_nulls(values: list[Any], nulls: bytes) -> list[Any]:
+    for row in compress(range(len(nulls)), nulls):
+        values[row] = None
     return values
 
 
