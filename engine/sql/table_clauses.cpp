@@ -41,7 +41,7 @@ std::string unescaped(const Token& literal) {
 
 // Hive reads a number as the delimiter's code: '1' is \001.
 std::string delimiterOf(const Token& literal) {
-  const std::string text = unescaped(literal);
+  std::string text = unescaped(literal);
   unsigned code = 0;
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), code);
   if (problem == std::errc() && end == text.data() + text.size() && code > 0 && code < 128)

@@ -144,7 +144,7 @@ Destination Destinations::bindOutput(size_t index, const RowShape& shape, std::o
   const RowMatch match = RowMatch::byPosition(shape, outputTable(index), statics);
   if (output.declared.format) storer.reset();
   TableLayout& layout = reports_[index].layout;
-  layout = {match.fields(), output.declared.format ? output.declared.format : std::move(format)};
+  layout = {match.fields(), output.declared.format ? output.declared.format : format};
   if (!storer && layout.fields.empty() && layout.format->kind != TableFormat::Kind::Text) {
     throw Error(Fault::Definition, fmt::format("the rows have no schema, which table {} needs", output.table), {},
                 "declare the view's `fields`, or name the fields with AS");

@@ -13,8 +13,9 @@ INSERT INTO shop.sales VALUES
 
 class Tables(TablesCase):
     def test_every_format_keeps_every_type(self):
-        row = """true, 1::tinyint, 2::smallint, 3, 9007199254740993, 1.5::float, 0.1::double, 12.30::decimal(6,2), 'é,"x',
-                 DATE '1969-12-31', TIMESTAMP '2024-02-29 07:08:09.123456', [1, NULL], MAP {'k': 1}, {'a': 1, 'b': 'x'}"""
+        row = """true, 1::tinyint, 2::smallint, 3, 9007199254740993, 1.5::float, 0.1::double, 12.30::decimal(6,2),
+                 'é,"x', DATE '1969-12-31', TIMESTAMP '2024-02-29 07:08:09.123456',
+                 [1, NULL], MAP {'k': 1}, {'a': 1, 'b': 'x'}"""
         expected = self.sql(f"SELECT {row} UNION ALL SELECT {', '.join(['NULL'] * 14)}")
         self.assertEqual(len(expected), 2)
         for stored in ("TEXTFILE", "ORC", "PARQUET", "JSONFILE", "CSV"):
