@@ -3,6 +3,7 @@
 import os
 import pty
 import select
+import signal
 import subprocess
 
 from programs import DROVER, ProgramTest
@@ -19,6 +20,7 @@ class GruntTest(ProgramTest):
             stdin=other_end,
             stdout=other_end,
             stderr=other_end,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         os.close(other_end)
         self.addCleanup(self.process.wait)
@@ -49,6 +51,14 @@ class GruntTest(ProgramTest):
         self.enter("STORE totals INTO 'o';")
         self.assertIn("o", self.names())
         self.assertIn("(b,3)", self.enter("DUMP totals"))
+        self.quit()
+
+    def test_ctrl_c_stops_a_statement_and_keeps_the_aliases(self):
+        self.start()
+        self.enter("t = LOAD 't.txt'; s = STREAM t THROUGH `seq 41 42 >&2; sleep 600`;")
+        self.type("DUMP s\n", until="42\r\n")
+        self.type("\x03")
+        self.assertIn("(b,3)", self.enter("DUMP t"))
         self.quit()
 
     def test_tab_completes_and_history_outlives_the_sitting(self):
