@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa  # type: ignore[import-not-found]
+import pyarrow as pa
 from compare import make_data
 from pyarrow import compute, csv, dataset, orc, parquet
 
