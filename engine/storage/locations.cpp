@@ -42,8 +42,8 @@ std::optional<std::pair<size_t, size_t>> firstBraces(const std::string& pattern)
       ++i;
     } else if (pattern[i] == '{' && depth++ == 0) {
       open = i;
-    } else if (pattern[i] == '}' && depth > 0 && --depth == 0) {
-      return std::pair(open, i);
+    } else if (pattern[i] == '}' && depth > 0) {
+      if (--depth == 0) return std::pair(open, i);
     }
   }
   if (depth > 0) throw Error(Fault::Definition, fmt::format("the glob '{}' has a '{{' without a '}}'", pattern));

@@ -16,7 +16,11 @@ static_assert(simdjson::SIMDJSON_PADDING <= Arena::kSlack);
 // The library only checks a number that it converts, and we keep the digits as written.
 bool isNumber(std::string_view text) {
   const char *at = text.data(), *const end = at + text.size();
-  const auto skip = [&](char one, char other) { return at != end && (*at == one || *at == other) && ++at; };
+  const auto skip = [&](char one, char other) {
+    const bool found = at != end && (*at == one || *at == other);
+    at += found;
+    return found;
+  };
   const auto digits = [&] {
     const char* start = at;
     while (at != end && isDigit(*at)) ++at;
