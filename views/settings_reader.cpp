@@ -69,7 +69,7 @@ ProjectSettings readSettings(const ProjectOptions& options) {
   settings.file =
       std::make_shared<const YamlFile>(YamlFile::parse("drover.yaml", readFile(options.root / "drover.yaml")));
   const Yaml shared(*settings.file);
-  shared.allowKeys({"vars", "timezone", "warehouse", "engine", "jobs", "memory", "retries", "retryDelay",
+  shared.allowKeys({"vars", "timezone", "warehouse", "engine", "spark", "jobs", "memory", "retries", "retryDelay",
                     "keepVersions", "keepLogs", "mounts", "notify", "environments"});
   const Yaml chosen = chooseEnvironment(shared["environments"], options.environment);
   const auto setting = [&](std::string_view key) { return chosen[key] ? chosen[key] : shared[key]; };

@@ -54,4 +54,4 @@ class ViewsTest(SparkTest):
     def test_a_mistake_in_a_query_is_shown_at_its_line(self):
         self.write("drover.yaml", "engine: spark\n")
         self.write("views/a/b.yaml", "sql: |\n  SELECT id,\n    'é', absent\n  FROM range(3)\n")
-        self.assertIn("b.yaml:3:", self.drover("materialize", status=1).stderr)
+        self.assertIn("b.yaml:3:", self.drover("materialize", status=2).stderr)
