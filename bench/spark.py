@@ -92,9 +92,7 @@ def main() -> int:
     spark = start_spark(inputs.replace("$DATA", str(data)))
 
     ratios = []
-    print(
-        f"{'job':20}{'ours s':>8}{'CPU':>7}{'by hand s':>11}{'CPU':>7}{'ratio':>7}{'CPU':>7}{'embedded s':>12}{'CPU':>7}"
-    )
+    print(f"{'job':20}" + "".join(f"{title:>11}{'CPU':>7}" for title in ("ours s", "by hand s", "embedded s", "ratio")))
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["DROVER_SPARK_SESSION"] = scratch
         session = os.open(scratch, os.O_RDONLY)
@@ -109,12 +107,9 @@ def main() -> int:
             runs = [[timed(side, run, Path(scratch, side)) for side, run in sides.items()] for _ in range(args.runs)]
             if len({digest(Path(scratch, side), name.startswith("sort")) for side in sides}) > 1:
                 sys.exit(f"{name}: the rows differ")
-            (a, a_cpu), (b, b_cpu), (c, c_cpu) = (map(min, zip(*side, strict=True)) for side in zip(*runs, strict=True))
-            ratios.append((a / b, a_cpu / b_cpu))
-            print(
-                f"{name:20}{a:8.2f}{a_cpu:7.2f}{b:11.2f}{b_cpu:7.2f}{a / b:7.2f}{a_cpu / b_cpu:7.2f}{c:12.2f}{c_cpu:7.2f}",
-                flush=True,
-            )
+            best = [tuple(map(min, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
+            ratios.append(tuple(ours / hand for ours, hand in zip(best[0], best[1], strict=True)))
+            print(f"{name:20}" + "".join(f"{clock:11.2f}{cpu:7.2f}" for clock, cpu in [*best, ratios[-1]]), flush=True)
         os.close(session)
         with open(Path(scratch, "running")) as running:
             fcntl.flock(running, fcntl.LOCK_EX)

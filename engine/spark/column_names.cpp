@@ -31,7 +31,8 @@ std::string nameOf(const ExprPtr& expr, const std::vector<std::string>& names) {
 }
 
 std::string nameOf(const Measure& measure, const std::vector<std::string>& names) {
-  const std::string function(functionOf(measure)), value = nameOf(measure.value, names);
+  std::string function(functionOf(measure));
+  const std::string value = nameOf(measure.value, names);
   if (value.starts_with(kConstant)) return function;
   return value.starts_with(function + "_") ? value : function + "_" + value;
 }

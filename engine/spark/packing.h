@@ -29,7 +29,7 @@ void members(Settings& it, auto& visit) {
 }
 
 void members(Constant& it, auto& visit) {
-  std::string tagged = it.tagged();
+  std::string_view tagged = it.tagged();
   visit(tagged);
   if constexpr (kUnpacks<decltype(visit)>) it = Constant(Value::decode(tagged));
 }

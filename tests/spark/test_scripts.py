@@ -66,10 +66,12 @@ class ScriptsTest(SparkTest):
         self.assert_same_rows(r"""
             a = LOAD 'a.txt' AS (i:int, x:double, s:chararray, j:int, y:double, t:chararray);
             b = ORDER a BY i, j;
-            c = FOREACH b GENERATE i + j, i * j, i / j, -i, i % -3, (long)i * 4294967296L / j, (chararray)i, (float)i * 0.1f,
-                x + y, x / (double)j, (x > 1.5 ? 1 : 0), (float)x, (s == 'it\'s \\' ? s : t), (s < 'b' OR i > j ? 1 : 0);
+            c = FOREACH b GENERATE i + j, i * j, i / j, -i, i % -3, (long)i * 4294967296L / j, (chararray)i,
+                (float)i * 0.1f, x + y, x / (double)j, (x > 1.5 ? 1 : 0), (float)x,
+                (s == 'it\'s \\' ? s : t), (s < 'b' OR i > j ? 1 : 0);
             DUMP c;
-            d = FOREACH (GROUP (FILTER b BY j > -5) BY i) GENERATE group, MIN($1.y), MAX($1.y), MIN($1.t), MAX($1.t), SUM($1.j);
+            d = FOREACH (GROUP (FILTER b BY j > -5) BY i) GENERATE
+                group, MIN($1.y), MAX($1.y), MIN($1.t), MAX($1.t), SUM($1.j);
             DUMP d;
             e = FOREACH (GROUP (FILTER b BY j == 0 OR j == -1) ALL) GENERATE MIN($1.y), MAX($1.y), AVG($1.j);
             DUMP e;
@@ -138,7 +140,8 @@ class ScriptsTest(SparkTest):
             STORE (FILTER a BY n > 1) INTO 'viewfs://test/data/out';
             b = LOAD 'viewfs://test/data/out';
             DUMP b;
-            c = LOAD 'viewfs://test/data/*.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'YES_MULTILINE');
+            c = LOAD 'viewfs://test/data/*.csv'
+                USING org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'YES_MULTILINE');
             x = FOREACH c GENERATE SIZE($1); DUMP x;
             fs -cat viewfs://test/data/in/a.txt
             """)

@@ -29,7 +29,8 @@ class ViewsTest(SparkTest):
             "views/report/latest.yaml",
             r"""
             sql: |
-              SELECT totals.camera, total, sort_array(collect_list(f.fine)) AS fines, max(f.day) AS day, max(seen) AS seen
+              SELECT totals.camera, total, sort_array(collect_list(f.fine)) AS fines,
+                     max(f.day) AS day, max(seen) AS seen
               FROM report.totals JOIN stage.fines f ON totals.camera = f.camera
               WHERE f.camera <> 'it\'s' AND f.camera <> "south"
               GROUP BY ALL

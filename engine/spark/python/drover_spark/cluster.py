@@ -74,7 +74,7 @@ class Cluster:
                 jvm.System.setErr(usual_errors)
 
     def has_executors(self) -> bool:
-        return self.is_local or self.context._jsc.sc().getExecutorMemoryStatus().size() > 1  # one is the driver
+        return bool(self.is_local or self.context._jsc.sc().getExecutorMemoryStatus().size() > 1)  # one is the driver
 
     def is_running(self) -> bool:
         return self._gateway.proc.poll() is None and not self.context._jsc.sc().isStopped()

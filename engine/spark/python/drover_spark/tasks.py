@@ -19,7 +19,7 @@ _NO_LAST_SPLIT = 2**62
 
 
 class Messages(AccumulatorParam):  # type: ignore[misc]
-    """Lines for the job's log, and files that it has read, as the keys of a dict: a task that runs twice repeats none."""
+    """Lines for the log, and files that were read, as the keys of a dict: a task that runs twice repeats none."""
 
     def zero(self, value: dict[Any, None]) -> dict[Any, None]:
         return {}
