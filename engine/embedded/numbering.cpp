@@ -4,22 +4,20 @@
 #include <functional>
 #include <mutex>
 
+#include "engine/embedded/relay.h"
 #include "engine/plan/evaluate/row_order.h"
 
 namespace drover {
 namespace {
 
 // Shows every batch to `change`, in order and one at a time. What readers then do with the batches is parallel again.
-class InOrder : public Source {
+class InOrder : public Relay {
  public:
   using Change = std::function<void(Batch&, Arena&)>;
 
-  InOrder(std::unique_ptr<Source> rows, Change change) : rows_(std::move(rows)), change_(std::move(change)) {}
+  InOrder(std::unique_ptr<Source> rows, Change change) : Relay(std::move(rows)), change_(std::move(change)) {}
 
   std::unique_ptr<Reader> reader() override { return std::make_unique<Cursor>(*this); }
-  size_t splits() const override { return rows_->splits(); }
-  uint64_t expectedRows() const override { return rows_->expectedRows(); }
-  double progress() const override { return rows_->progress(); }
 
  private:
   class Cursor : public Reader {
@@ -53,7 +51,6 @@ class InOrder : public Source {
     size_t next_ = 0;
   };
 
-  std::unique_ptr<Source> rows_;
   Change change_;
   std::mutex mutex_;
 };

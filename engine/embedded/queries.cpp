@@ -8,6 +8,7 @@
 
 #include "diagnostics/error.h"
 #include "engine/duckdb/flat_vectors.h"
+#include "engine/embedded/relay.h"
 
 namespace drover {
 namespace {
@@ -17,15 +18,12 @@ std::string columnName(std::string_view table, const ExprPtr& column) {
 }
 
 // The columns that DuckDB asks for, which may include one that a relation without columns does not have.
-class Picked : public Source {
+class Picked : public Relay {
  public:
   Picked(std::shared_ptr<Source> rows, std::vector<size_t> wanted)
-      : rows_(std::move(rows)), wanted_(std::move(wanted)) {}
+      : Relay(std::move(rows)), wanted_(std::move(wanted)) {}
 
   std::unique_ptr<Reader> reader() override { return std::make_unique<Cursor>(rows_->reader(), wanted_); }
-  size_t splits() const override { return rows_->splits(); }
-  uint64_t expectedRows() const override { return rows_->expectedRows(); }
-  double progress() const override { return rows_->progress(); }
 
  private:
   class Cursor : public Reader {
@@ -52,7 +50,6 @@ class Picked : public Source {
     Batch all_;
   };
 
-  std::shared_ptr<Source> rows_;
   std::vector<size_t> wanted_;
 };
 

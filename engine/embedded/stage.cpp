@@ -3,20 +3,18 @@
 #include <algorithm>
 
 #include "diagnostics/located.h"
+#include "engine/embedded/relay.h"
 
 namespace drover {
 namespace {
 
 // A stage's source, with what goes on around each read.
-class Watched : public Source {
+class Watched : public Relay {
  public:
   Watched(Stage stage, std::unique_ptr<Source> rows, std::vector<const Spool*> limits, bool isPulled)
-      : stage_(std::move(stage)), rows_(std::move(rows)), limits_(std::move(limits)), isPulled_(isPulled) {}
+      : Relay(std::move(rows)), stage_(std::move(stage)), limits_(std::move(limits)), isPulled_(isPulled) {}
 
   std::unique_ptr<Reader> reader() override { return std::make_unique<Cursor>(*this); }
-  size_t splits() const override { return rows_->splits(); }
-  uint64_t expectedRows() const override { return rows_->expectedRows(); }
-  double progress() const override { return rows_->progress(); }
 
  private:
   class Cursor : public Reader {
@@ -72,7 +70,6 @@ class Watched : public Source {
   bool allLimits(bool (Spool::*test)() const) const { return !limits_.empty() && std::ranges::all_of(limits_, test); }
 
   Stage stage_;
-  std::unique_ptr<Source> rows_;
   std::vector<const Spool*> limits_;  // all of the stage's sinks, or none
   bool isPulled_;
 };
