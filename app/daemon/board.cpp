@@ -16,7 +16,9 @@ constexpr size_t kRecent = 1000;
 constexpr std::array kByUrgency = {Status::Transforming, Status::Retrying, Status::Failed,       Status::Blocked,
                                    Status::Waiting,      Status::Stale,    Status::Materialized, Status::Kept};
 
-auto factsOf(const PartitionStatus& p) { return std::tie(p.status, p.incomplete, p.overdue, p.reason, p.builtAt); }
+auto factsOf(const PartitionStatus& p) {
+  return std::tie(p.status, p.incomplete, p.overdue, p.reason, p.builtAt, p.exports);
+}
 
 }  // namespace
 

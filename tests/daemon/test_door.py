@@ -52,7 +52,8 @@ class Door(DaemonCase):
 
     def test_tls(self):
         certificate, key = self.root / ".cert", self.root / ".key"
-        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        make += " -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
         subprocess.run([*make.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
         self.start("--tls-cert", certificate, "--tls-key", key, env={"DROVER_TOKEN": "a-token-of-our-own"})
         self.assertEqual((self.url[:8], self.token), ("https://", "a-token-of-our-own"))

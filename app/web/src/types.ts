@@ -45,6 +45,7 @@ export interface Partition {
   builtAt?: string;
   rows?: number;
   bytes?: number;
+  exports?: { name: string; status: string; reason?: string }[];
 }
 
 export interface PartitionPage {

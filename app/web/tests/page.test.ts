@@ -158,6 +158,8 @@ STORE n INTO '\${this.fullPath}';\n`;
   await page.getByLabel("Show").selectOption("packages");
   await link("Package city: failed").click();
   await link("city/raw: materialized").waitFor();
+  await link("city/raw: materialized").hover();
+  await page.locator("path.traced[d^=M]").waitFor({ state: "attached" });
   assert.equal(await link(/^default\/tickets: /).count(), 0);
   await page.getByRole("link", { name: /^city\/fines\/2024-03-02 failed assertion/ }).click();
   await page.getByRole("log").getByText("a fine is too low").waitFor();

@@ -40,6 +40,7 @@ export function Diagram<B extends Box>({ label, boxes, size, children }: Props<B
   const edges = useMemo(() => layout.edges.map((edge) => curve(edge, layout, size)).join(""), [layout]);
   const frame = useRef<HTMLElement>(null);
   const sheet = useRef<HTMLDivElement>(null);
+  const traced = useRef<SVGPathElement>(null);
   // Not state: moving the sheet must not render a thousand boxes again.
   const camera = useRef({ x: 0, y: 0, scale: 1 });
   const area = () => frame.current?.getBoundingClientRect() ?? new DOMRect();
@@ -66,6 +67,13 @@ export function Diagram<B extends Box>({ label, boxes, size, children }: Props<B
     place(centred(width, layout.width), centred(height, layout.height), scale);
   }
   useLayoutEffect(() => fit(SMALLEST_FIT), [layout]);
+
+  /** Picks out one box's edges, or none. */
+  function trace(id?: string) {
+    const own = layout.edges.filter(({ from, to }) => from === id || to === id);
+    traced.current?.setAttribute("d", own.map((edge) => curve(edge, layout, size)).join(""));
+  }
+  useLayoutEffect(() => trace(), [layout]);
 
   function reveal({ target }: FocusEvent) {
     if (!(target instanceof Element) || !target.matches(".box :focus-visible")) return;
@@ -111,6 +119,7 @@ export function Diagram<B extends Box>({ label, boxes, size, children }: Props<B
       <div class="sheet" ref={sheet}>
         <svg width={layout.width} height={layout.height} aria-hidden="true">
           <path d={edges} />
+          <path class="traced" ref={traced} />
         </svg>
         {boxes.map((box) => {
           const { x, y } = layout.places.get(box.id) ?? { x: 0, y: 0 };
@@ -118,6 +127,9 @@ export function Diagram<B extends Box>({ label, boxes, size, children }: Props<B
             <div
               key={box.id}
               class="box"
+              onPointerEnter={() => trace(box.id)}
+              onPointerLeave={() => trace()}
+              onFocusIn={() => trace(box.id)}
               style={`left:${x}px;top:${y}px;width:${size.width}px;height:${size.height}px`}
             >
               {children(box)}

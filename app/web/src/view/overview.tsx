@@ -126,6 +126,15 @@ export function Overview({ view, views, definition, partition }: Props) {
             </dd>
           </>
         )}
+        {partition?.exports && <dt>Exports</dt>}
+        {partition?.exports?.map(({ name, status, reason }) => (
+          <dd key={name}>
+            <div class="row">
+              <span class="grow">{name}</span> <Badge status={status} />
+            </div>
+            <small>{reason}</small>
+          </dd>
+        ))}
         {parameters.length > 0 && (
           <>
             <dt>Partitions</dt>
