@@ -125,7 +125,11 @@ def main() -> int:
             tool("ruff", ["format", "--quiet", "--check"], python),
             tool("ruff", ["check", "--quiet"], python),
             tool("mypy", [], [name for name in python if not name.startswith("tests/")]),
-            tool("shellcheck", [], [name for name in files if name in ("dev", ".ci/run") or name.endswith((".sh", ".bash"))]),
+            tool(
+                "shellcheck",
+                [],
+                [name for name in files if name in ("dev", ".ci/run") or name.endswith((".sh", ".bash"))],
+            ),
             page(web, ["biome", "check", "--error-on-warnings"], ["tsc"]),
             tidy(ending(".cpp")),
         ]
