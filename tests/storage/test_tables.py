@@ -138,6 +138,14 @@ class Misfits(TableTest):
             self.view("out", sql=query, fields=FINES, storedAs="text")
             self.assertIn(message, self.drover("materialize", status=1).stderr)
 
+    def test_text_refuses_nested_strings_that_would_be_cut(self):
+        for value in ["{'a': 'x,y', 'b': 'z'}", "['x)']", "map {'k': 'x,y'}", "map {'k#': 'x'}"]:
+            self.view("out", sql=f"SELECT {value} AS v", storedAs="text")
+            self.assertIn("'v' holds a delimiter", self.drover("materialize", status=1).stderr)
+        self.view("out", sql="SELECT ['x,y'] AS v", storedAs="text")
+        self.drover("materialize")
+        self.assertEqual(self.rows("SELECT v[1] FROM t.out"), [["x,y"]])
+
 
 class Names(TableTest):
     def test_csv_as_people_save_it(self):

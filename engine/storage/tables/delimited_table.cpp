@@ -3,6 +3,7 @@
 
 #include "engine/storage/tables/text_tables.h"
 #include "engine/storage/text/delimited.h"
+#include "engine/values/print.h"
 #include "engine/values/text.h"
 
 namespace drover {
@@ -42,9 +43,31 @@ Column printNested(const Column& column, size_t rows, const TableField& field, c
   return {Kind::Bytes, texts, column.nulls};
 }
 
+// Whether Pig's notation, which has no quoting, gives the value back. `ends` are the marks that would end it too soon.
+bool survivesPigNotation(Value value, std::string_view ends, bool isInMap) {
+  if (value.kind() == Kind::CharArray || value.kind() == Kind::Bytes) {
+    return value.bytes().find_first_of(ends) == std::string_view::npos &&
+           (!isInMap || value.bytes().find_first_of("()[]{}") == std::string_view::npos);
+  }
+  if (!isContainer(value.kind())) return true;
+  const bool isMap = value.kind() == Kind::Map;
+  for (Members members = value.members(); !members.empty();) {
+    if (isMap) {
+      const Value key = members.next();
+      if (key.bytes().empty() || !survivesPigNotation(key, "#]", isInMap)) return false;
+    }
+    const Value member = members.next();
+    if (!survivesPigNotation(member, isMap || !members.empty() ? "," : ")", isMap || isInMap)) return false;
+  }
+  return true;
+}
+
 Column spell(Column column, size_t rows, const TableField& field, const DelimitedLayout& layout, Arena& arena) {
   if (layout.spellsAsHive(field.type) || (layout.csv && isContainer(column.kind))) {
     column = printNested(column, rows, field, layout, arena);
+  }
+  for (size_t row = 0; isContainer(column.kind) && row < rows; ++row) {
+    if (!survivesPigNotation(column.value(row), "", false)) throw holdsDelimiter(toText(column.value(row)), field);
   }
   if (layout.csv) column = layout.csv->quoteColumn(column, rows, layout.nullAs, arena);
   if (layout.nullAs.empty() || !std::memchr(column.nulls, 1, rows)) return column;
