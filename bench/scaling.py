@@ -1,4 +1,7 @@
-"""Times each job on ten times the data, and again with little memory, where it must give the same rows."""
+"""Times each job on ten times the data, and again with little memory, where it must give the same rows.
+
+The large input is ten copies of the usual one, each with tickets, plates and users of its own.
+"""
 
 import argparse
 import re
@@ -17,21 +20,30 @@ STRAINS = {
         answer = FOREACH (GROUP keyed BY key) GENERATE group, COUNT(keyed), MAX(keyed.ticket_id);
         STORE answer INTO '$OUT';""",
 }
+COPY = """
+    visits = LOAD '$DATA/visits.tsv';
+    STORE (FOREACH tickets GENERATE $0 + {k}0000000L, $1, CONCAT($2, '{k}'), $3 ..) INTO '$OUT/tickets.tsv/{k}';
+    STORE (FOREACH hearings GENERATE $0 + {k}0000000L, $1 ..) INTO '$OUT/hearings.tsv/{k}';
+    STORE (FOREACH users GENERATE CONCAT($0, '{k}'), $1 ..) INTO '$OUT/users.tsv/{k}';
+    STORE (FOREACH visits GENERATE CONCAT((chararray) $0, '{k}'), $1 ..) INTO '$OUT/visits.tsv/{k}';
+    STORE text INTO '$OUT/text.txt/{k}';
+"""
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--scale", type=float, default=10)
     options.add_argument("--memory", default="1GB")
     options.add_argument("-k", default="", metavar="REGEX", help="only these jobs")
     args = options.parse_args()
-    small, large = make_data("duckdb", args.scale / 10), make_data("duckdb", args.scale)
+    small = make_data("duckdb", 1)
     jobs = {job.stem: job.read_text() for job in jobs_matching(args.k)}
     jobs |= {name: text for name, text in STRAINS.items() if re.search(args.k, name)}
 
     print(f"| job | s | x a tenth | peak MB | s in {args.memory} | peak MB |\n| --- |" + " ---: |" * 5)
     with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out")
+        out, large = Path(scratch, "out"), Path(scratch, "large")
+        for k in range(10):
+            timed(pig_command(COPY.format(k=k), small, large))
 
         def run(text: str, data: Path, *flags: str) -> tuple[float, int]:
             shutil.rmtree(out, ignore_errors=True)
