@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <thread>
 
@@ -14,7 +15,7 @@
 namespace drover {
 namespace {
 
-constexpr double kProgressStep = 0.01;
+constexpr auto kProgressPause = std::chrono::milliseconds(100);
 constexpr int kTickMillis = 25;
 constexpr uintmax_t kWorthWritingEarly = 4 << 20;
 
@@ -63,9 +64,10 @@ Observer observerFor(const File& socket) {
   return {.output = writeLog,
           .log = [](std::string_view message) { writeLog(std::string(message) + "\n"); },
           .progress =
-              [&socket, told = 0.0](double fraction) mutable {
-                if (fraction >= 1 || fraction < told + kProgressStep) return;
-                told = fraction;
+              [&socket, told = std::chrono::steady_clock::now()](double fraction) mutable {
+                const auto now = std::chrono::steady_clock::now();
+                if (now - told < kProgressPause) return;
+                told = now;
                 sendReply(socket, {.progress = fraction});
               }};
 }

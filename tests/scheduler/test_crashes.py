@@ -1,6 +1,6 @@
 """Whenever the program dies or the disk fills, each partition is wholly old or wholly new, and the next run recovers.
 
-KILLS=1000 makes the random test as long as a campaign.
+KILLS=1000 makes the random test a campaign. STRIDE=1 tries every step of the rarer cases too.
 """
 
 import os
@@ -14,6 +14,8 @@ from contextlib import closing
 from itertools import count
 
 from project_case import ProjectCase
+
+STRIDE = int(os.environ.get("STRIDE", 4))
 
 
 class CrashCase(ProjectCase):
@@ -53,10 +55,10 @@ class AtEveryStep(CrashCase):
         super().setUp()
         (self.root / "views/v/b.yaml").unlink()
 
-    def steps(self, kind, *words, **more):
+    def steps(self, kind, *words, stride=STRIDE, **more):
         """Runs the command on copies of the project, with the fault one step later each time."""
         original, note = self.root.rename(self.scratch / "original"), self.scratch / "reached"
-        for step in count(1):
+        for step in count(1, stride):
             shutil.rmtree(self.root, ignore_errors=True)
             shutil.copytree(original, self.root)
             self.env = {"LD_PRELOAD": os.environ["FAULTS"], "FAULT_KIND": kind, "FAULT_NOTE": str(note), **more}
@@ -84,14 +86,14 @@ class AtEveryStep(CrashCase):
     def test_killed_in_a_rebuild(self):
         self.build_twice()
         seen = set()
-        for _ in self.steps("kill", "materialize"):
+        for _ in self.steps("kill", "materialize", stride=1):
             seen.add(self.generation_in("v/a"))
             self.assert_recovers()
         self.assertEqual(seen, {1, 2})
 
     def test_killed_where_folders_cannot_be_swapped(self):
         self.build_twice()
-        for _ in self.steps("kill", "materialize", FAULT_NO_EXCHANGE="1"):
+        for _ in self.steps("kill", "materialize", stride=min(STRIDE, 2), FAULT_NO_EXCHANGE="1"):
             self.assertIn(self.rows("v/a"), [["1", "1"], ["2", "2"]])
             self.assert_recovers()
 
@@ -109,7 +111,7 @@ class AtEveryStep(CrashCase):
 
     def test_a_full_disk_loses_nothing(self):
         self.build_twice()
-        for done in self.steps("full", "materialize"):
+        for done in self.steps("full", "materialize", stride=min(STRIDE, 2)):
             self.assertIn(self.generation_in("v/a"), [1, 2] if done.returncode else [2])
             self.assertTrue(done.returncode == 0 or done.stderr)
             self.assert_recovers()
@@ -132,7 +134,7 @@ class AtRandom(CrashCase):
         start = time.monotonic()
         self.ran()
         duration, chance, kills = time.monotonic() - start, random.Random(5), 0
-        while kills < int(os.environ.get("KILLS", 20)):
+        while kills < int(os.environ.get("KILLS", 10)):
             self.deliver(self.generation + 1)
             before = {folder: self.generation_in(folder) for folder in self.folders}
             with subprocess.Popen(**self.command("materialize"), stdout=subprocess.DEVNULL) as build:

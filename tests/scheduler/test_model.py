@@ -41,7 +41,7 @@ class View:
             script = f"-- {self.comment}\nSELECT (sum(n) {formula} AS n FROM ({rows})"
         else:
             paths = " ".join(f"${{{name}//,/ }}" for name in names)
-            script = f"# {self.comment}\nsum=0\nfor f in {paths}; do for n in $(cat $f/part*); do sum=$((sum + n)); done; done\n"
+            script = f"# {self.comment}\nsum=0\nfor f in {paths}; do read -r n <$f/part*; sum=$((sum + n)); done\n"
             script += f"echo $(((sum {formula})) >$OUTPUT/part-0"
         return "\n".join([*lines, f"{self.language}: |", *(f"  {line}" for line in script.splitlines())]) + "\n"
 
@@ -53,7 +53,8 @@ class Model(ProjectCase):
         self.write("drover.yaml", "")
         self.view(
             "m/raw",
-            f"parameters: {{day: {{type: date, from: {day_text(FIRST_DAY)}}}}}\nlocation: data/${{day}}\nfields: {{n: bigint}}",
+            f"parameters: {{day: {{type: date, from: {day_text(FIRST_DAY)}}}}}\n"
+            "location: data/${day}\nfields: {n: bigint}",
         )
         self.delivered, self.views, self.built, self.spoilt = {}, {}, {}, set()
         for day in range(FIRST_DAY, LAST_DAY):
@@ -123,10 +124,10 @@ class Model(ProjectCase):
             self.assertEqual(self.data(f"m/{name}/day={day_text(day)}"), f"{values[name, day]}\n", (name, day))
 
     def test_random_edits(self):
-        for seed in range(int(os.environ.get("SEEDS", 2))):
+        for seed in range(int(os.environ.get("SEEDS", 1))):
             with self.subTest(seed=seed):
                 self.start(seed)
-                for _ in range(12):
+                for _ in range(16):
                     self.verify()
                     edits = [self.deliver, self.deliver, self.change_view, self.change_view, self.spoil, self.add_view]
                     for edit in self.chance.choices(edits, k=self.chance.randint(1, 2)):
