@@ -86,6 +86,21 @@ class Door(DaemonCase):
             self.raw(b"GET / HT")
         self.assertEqual(self.code(), 200)
 
+    def test_a_value_of_the_wrong_kind_is_refused(self):
+        self.shell_view("a/a_view_with_a_long_name", "echo 1 > $OUTPUT/part-0")
+        self.assertEqual(self.drover("daemon", "--port", "0", "--settle", "soon").returncode, 2)
+        self.start()
+        view, text = "a/a_view_with_a_long_name", "a text too long to be kept inline"
+        for path in ["rows", "history", "views"]:
+            self.api(f"{path}/{view}?limit=many", status=400)
+        self.api(f"materialize/{view}?force=perhaps", {}, status=400)
+        for path in ["editor/check", "editor/illustrate", "editor/run"]:
+            self.api(path, {"language": text, "text": 5}, status=400)
+            self.api(path, "[1]", status=400)
+        self.api("files/scripts/q.sql", {"text": text, "version": 5}, "PUT", 400)
+        self.api("import", {"upload": [text]}, status=400)
+        self.await_status(view, "materialized")
+
     def test_only_scripts_and_definitions_are_served_or_written(self):
         self.write("notes.sql", "private")
         (self.root / "scripts").mkdir()
