@@ -1,4 +1,7 @@
 # The steps of an installation that depend on its prefix. It is given `program`, `orc`, `libpq` and `bundle`.
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)
+endif()
 cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE)
 set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 

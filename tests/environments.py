@@ -8,5 +8,5 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 
 
 @cache
-def programs_of(name):
-    return Path(subprocess.check_output([CHECKOUT / "dev", "env", name], text=True).strip()).resolve() / "bin"
+def programs_of(name, checkout=CHECKOUT):
+    return Path(subprocess.check_output([checkout / "dev", "env", name], text=True).strip()).resolve() / "bin"

@@ -54,7 +54,8 @@ void Courier::toPostgres(const Shipment& shipment, Context& context) {
   connection_ = std::move(connection);
 }
 
-void Courier::deliver(const Shipment& shipment, Context& context) {
+void Courier::deliver(const Shipment& shipment, const Settings& settings, const Observer& observer) {
+  Context& context = context_ ? *context_ : context_.emplace(settings, observer);
   switch (shipment.kind) {
     case Export::Kind::Postgres: return toPostgres(shipment, context);
     case Export::Kind::Sqlite: return send(shipment.data, context, *sqliteTarget(shipment));

@@ -181,12 +181,14 @@ class Dispatch {
       const std::string details = project_.mask(failure->details);
       entry.event = "export failed";
       entry.reason += ": " + summary;
-      entry.runId = runId_;
-      entry.log = log.text() + details;
+      log.add(details.substr(0, details.size() - 1));
       events_.failed(fmt::format("{}: export {}", name, definition.name), details);
     } else {
       events_.log(name, "exported to " + definition.name);
     }
+    // `logs` shows the last entry with a run, which should be the build's unless the export has had trouble.
+    if (failure || !task.earlierFailure.empty()) entry.runId = runId_;
+    entry.log = log.text();
     entry.seconds = static_cast<double>(nowInMillis() - entry.startedAt) / 1000;
     // A long outage must not push all else out of the history.
     if (!failure || !request_.unattended || summary != task.earlierFailure) history_.push_back(std::move(entry));

@@ -69,8 +69,7 @@ Reply Performer::perform(WorkOrder order) {
   setup.catalog = &catalog;
   setup.settings.zone = Zone::parse(order.timezone).value_or(Zone());
   if (order.shipment) {
-    Context context(setup.settings, setup.observer);
-    locatedAt(order.span, [&] { courier_.deliver(*order.shipment, context); });
+    locatedAt(order.span, [&] { courier_.deliver(*order.shipment, setup.settings, setup.observer); });
     return {};
   }
   for (const Path& path : order.deletions) {

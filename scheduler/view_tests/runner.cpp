@@ -82,7 +82,8 @@ class TestRunner {
     if (inspection.error && !inspection.needsData) throw Error(*inspection.error);
     const Reads reads = Reads::from(inspection.fingerprint.reads);
 
-    Sandbox sandbox(std::filesystem::canonical(folder_.path()) / std::to_string(++count_), real, inspector_, now_);
+    Sandbox sandbox(std::filesystem::canonical(folder_.path()) / std::to_string(++count_), real, inspector_, context_,
+                    now_);
     sandbox.addCode(reads);
     sandbox.addData(test);
     const WorkOrder order = orderFor(view, reads, sandbox);
@@ -100,7 +101,7 @@ class TestRunner {
     for (const auto& [index, rows] : test.expected) {
       const JobOutput& output = order.setup.outputs[index];
       const Table written{output.table, reply.outputs[index].layout, {}, {{{}, {output.folder}}}};
-      const std::string difference = differenceOf(rows, written, test.ordered, sandbox.context());
+      const std::string difference = differenceOf(rows, written, test.ordered, context_);
       if (difference.empty()) continue;
       text += fmt::format("{}: rows of {} differ (- expected, + written)\n{}", rows.keySpan().place(),
                           outputsOf(view)[index].second->name, difference);
@@ -116,6 +117,7 @@ class TestRunner {
   Watches watches_;
   Inspector inspector_;
   Transformers transformers_;
+  Context context_{{.directory = folder_.path()}, {}};  // one for all tests: Parquet's database is slow to open
   Worker worker_;
   size_t count_ = 0;
 };

@@ -78,17 +78,19 @@ void putFile(const Path& path, std::string_view text) {
 
 }  // namespace
 
-Sandbox::Sandbox(Path folder, const ViewBinding& real, Inspector& inspector, int64_t now)
+Sandbox::Sandbox(const Path& folder, const ViewBinding& real, Inspector& inspector, Context& context, int64_t now)
     : real_(real),
       inspector_(inspector),
       now_(now),
       project_{folder, real.project.environment, real.project.settings},
-      context_({.directory = std::move(folder)}, {}) {
+      context_(context) {
   for (auto& target : std::views::values(project_.settings.mounts)) {
     target = project_.root / inside(real.project.shortPath(normalPath(target)));
   }
   fs::create_directories(project_.root / kOutputs);
-  putFile(project_.root / kNothing / "part-00000", "");
+  fs::create_directories(project_.root / kNothing);
+  if (real.view.transformation->kind == Transformation::Kind::Shell)
+    putFile(project_.root / kNothing / "part-00000", "");
 }
 
 std::string Sandbox::inside(const std::string& location) {

@@ -14,13 +14,12 @@ namespace drover {
 
 class Sandbox : public Catalog {
  public:
-  Sandbox(Path folder, const ViewBinding& real, Inspector& inspector, int64_t now);
+  Sandbox(const Path& folder, const ViewBinding& real, Inspector& inspector, Context& context, int64_t now);
 
   void addCode(const Reads& reads);  // the script's imports and functions, and the view's `inputs`
   void addData(const ViewTest& test);
 
   ViewBinding binding();  // with paths into the sandbox
-  Context& context() { return context_; }
 
   std::vector<std::string> tableNames() override;
   std::optional<Table> findTable(std::string_view name) override;
@@ -48,7 +47,7 @@ class Sandbox : public Catalog {
   Inspector& inspector_;
   int64_t now_;
   Project project_;  // without views
-  Context context_;
+  Context& context_;
   std::map<const View*, Data> data_;
 };
 

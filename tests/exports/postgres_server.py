@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from environments import programs_of
+from environments import CHECKOUT, programs_of
 
 PASSWORD = "made-up-password"
 
@@ -42,7 +42,10 @@ class PostgresServer:
         for path in (self.folder, self.folder / "password"):
             os.chown(path, nobody.pw_uid, nobody.pw_gid)
         if not all(folder.stat().st_mode & 1 for folder in self.programs.parents):
-            self.programs = shutil.copytree(self.programs.parent, self.folder / "copy", symlinks=True) / "bin"
+            # An environment knows its own place, so it cannot be copied: it is installed again.
+            shutil.copy(CHECKOUT / "dev", self.folder)
+            shutil.copytree(CHECKOUT / "environments", self.folder / "environments")
+            self.programs = programs_of("postgres", self.folder)
 
     def start(self):
         options = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", "-c", "TimeZone=UTC+5"]

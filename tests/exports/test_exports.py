@@ -133,6 +133,17 @@ class StateTest(ExportCase):
         broken.unlink()
         self.assertEqual((self.ran(), len(self.sent()), self.exports()), ([], 2, {"note": "exported"}))
 
+    def test_the_daemon_exports_and_tells_of_failures(self):
+        self.write("drover.yaml", """notify: {command: 'echo $DROVER_EVENT $DROVER_VIEW >>told'}""")
+        self.exported(COUNTED)
+        broken = self.write("broken", "")
+        self.spawn("daemon", "--port", "0")
+        self.assertEqual(self.wait_for_file("told"), "failed exports\n")
+        broken.unlink()
+        self.edit("views/s/out.yaml", "$day", "$day:")
+        self.wait_until(lambda: "recovered exports" in (self.root / "told").read_text())
+        self.assertEqual(self.sent(), ["2024-01-01: a 1 b 2", "2024-01-02: c 3"])
+
     def test_retries_and_timeout_are_the_exports_own(self):
         self.write("drover.yaml", "retryDelay: 1ms")
         self.exported(

@@ -46,6 +46,9 @@ class ViewTestsTest(ProjectCase):
 
     def test_a_dependency_without_rows_is_empty(self):
         self.check(COPY, expect=[])
+        self.view("s/raw", "fields: {k: string}\nstoredAs: parquet")
+        script = "a = LOAD '${up.fullPath}' USING ParquetLoader('k:chararray'); STORE a INTO '${this.fullPath}';"
+        self.check(f"dependsOn: {{up: s/raw}}\npig: {script}", expect=[])
 
     def test_the_difference_is_shown_row_by_row(self):
         given = {"s/raw": [["same", 1], ["near", 2], ["extra", 3]]}

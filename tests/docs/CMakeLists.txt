@@ -1,0 +1,1 @@
+drover_program_test(docs)

@@ -1,0 +1,2 @@
+parameters: {day: date}
+location: data/${day}.csv

@@ -1,0 +1,1 @@
+requests = LOAD 'requests.tsv' AS (path: chararray, millis: double);

@@ -1,0 +1,1 @@
+counts = LOAD 'counts.tsv' AS (camera: chararray, day: chararray);

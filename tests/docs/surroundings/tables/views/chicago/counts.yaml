@@ -1,0 +1,2 @@
+parameters: {day: date}
+fields: {camera: string}

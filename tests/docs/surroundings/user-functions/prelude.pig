@@ -1,0 +1,1 @@
+a = LOAD 'lines.txt' AS (line: chararray);
