@@ -19,7 +19,7 @@ size_t positionOf(const Yaml& entry, const std::vector<Named>& all, std::string_
               didYouMean(entry.key(), names));
 }
 
-const Yaml& checkRows(const Yaml& rows) {
+Yaml checkRows(const Yaml& rows) {
   if (!rows.isList()) rows.fail("expected a list of rows here", "write `- {name: value}` for each, or `[]` for none");
   for (const Yaml& row : rows.items()) {
     if (!row.isMap() && !row.isList()) row.fail("a row is {name: value, ..}, or its values in order: [a, b]");

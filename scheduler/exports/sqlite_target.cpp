@@ -31,7 +31,7 @@ void bindCell(sqlite::Rows& statement, const Cell& cell, Hive kind) {
   kind == Hive::Binary ? statement.bind(sqlite::Blob{*cell}) : statement.bind(*cell);
 }
 
-const std::string& withFolder(const std::string& file) {
+std::string withFolder(const std::string& file) {
   std::filesystem::create_directories(Path(file).parent_path());
   return file;
 }

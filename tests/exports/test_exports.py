@@ -147,7 +147,8 @@ class StateTest(ExportCase):
     def test_retries_and_timeout_are_the_exports_own(self):
         self.write("drover.yaml", "retryDelay: 1ms")
         self.exported(
-            "{third: {shell: 'echo >>tries; test $(wc -l <tries) = 3', retries: 2}, slow: {shell: sleep 600, timeout: 0.1}}"
+            "{third: {shell: 'echo >>tries; test $(wc -l <tries) = 3', retries: 2}, "
+            "slow: {shell: sleep 600, timeout: 0.1}}"
         )
         self.assertIn("timed out", self.drover("materialize", "s/out/2024-01-01", status=1).stderr)
         self.assertEqual(self.exports(), {"third": "exported", "slow": "failed"})

@@ -79,7 +79,8 @@ class ViewTestsTest(ProjectCase):
     def test_data_without_a_schema_and_further_outputs(self):
         self.view("s/raw", "location: lines")
         self.view("s/bad", "")
-        script = "a = LOAD '${up.fullPath}'; SPLIT a INTO g IF $1 > 0, b OTHERWISE; STORE g INTO '${this.fullPath}'; STORE b INTO '${bad.fullPath}';"
+        script = "a = LOAD '${up.fullPath}'; SPLIT a INTO g IF $1 > 0, b OTHERWISE; "
+        script += "STORE g INTO '${this.fullPath}'; STORE b INTO '${bad.fullPath}';"
         view = f"dependsOn: {{up: s/raw}}\noutputs: {{bad: s/bad}}\npig: {script}"
         for rows in ("a\t1\nb\t0\n", [["a", 1], ["b", 0]]):
             self.check(view, given={"up": rows}, expect=[["a", 1]], outputs={"bad": [["b", 0]]})
