@@ -12,7 +12,8 @@ build:
   script:
     - tools/duckdb_header.sh third-party
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
-      -Dduckdb_INCLUDE_DIR="$PWD/third-party" -DBUILD_TESTING=OFF -DDROVER_BUNDLE_LIBRARIES=OFF
+      -Dduckdb_INCLUDE_DIR="$PWD/third-party" -DCMAKE_CXX_FLAGS="-isystem $PREFIX/include -isystem $PWD/third-party"
+      -DBUILD_TESTING=OFF -DDROVER_BUNDLE_LIBRARIES=OFF
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build
 
@@ -37,6 +38,7 @@ requirements:
     - libduckdb 1.5.1.*
     - libedit
     - libhwy
+    - libiconv
     - libpq
     - libsqlite
     - nlohmann_json

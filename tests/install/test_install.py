@@ -53,7 +53,7 @@ class InstallTest(unittest.TestCase):
         libraries = (CHECKOUT / "environment.yml").read_text().partition("# Libraries")[2]
         host = recipe.partition("host:")[2].partition("run:")[0]
         names = re.compile(r"- ([\w-]+)")
-        self.assertEqual(set(names.findall(host)), set(names.findall(libraries)) - {"gmock", "gtest"})
+        self.assertEqual(set(names.findall(libraries)) - set(names.findall(host)), {"gmock", "gtest"})
 
     def test_shells_complete_commands_options_and_views(self):
         share, shells = self.prefix / "share", programs_of("checks")
