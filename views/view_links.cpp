@@ -7,6 +7,7 @@
 
 #include "diagnostics/located.h"
 #include "system/ascii.h"
+#include "views/export_targets.h"
 #include "views/partition.h"
 #include "views/pattern.h"
 #include "views/view_reader.h"
@@ -205,6 +206,7 @@ void linkViews(Project& project) {
     for (auto& each : view.dependencies) locatedAt(each.span, [&] { linkDependency(each, view, project); });
   });
   findCycles(project);
+  checkExportTargets(project);
 }
 
 }  // namespace drover

@@ -86,6 +86,20 @@ class TargetsTest(ExportCase):
             self.assertIn(complaint, self.drover("materialize", status=1).stderr)
         self.assertEqual((self.root / "data/2024-01-02/part").read_text(), "c\t3\n")
 
+    def test_two_views_may_not_share_a_table_or_file(self):
+        self.env |= {"ONE": "host=127.0.0.1", "SAME": "host=127.0.0.1"}
+        for first, second, status in [
+            ("sqlite: a.db, table: t", "sqlite: ./a.db, table: T", 2),
+            ("sqlite: a.db, table: t", "sqlite: a.db, table: u", 0),
+            ('postgres: "${secret.ONE}", table: t', 'postgres: "${secret.SAME}", table: public.t', 2),
+            ('csv: "${day}"', 'json: "${day}"', 2),
+        ]:
+            for name, export in ("s/a", first), ("s/b", second):
+                self.view(name, f"exports: {{e: {{{export}}}}}\nparameters: {{day: date}}")
+            self.assertEqual(
+                "the export at views/s/a.yaml:1:15" in self.drover("check", status=status).stderr, status > 0
+            )
+
     def test_mistakes_have_their_place(self):
         for exports, complaint in [
             ("{e: {cvs: a}}", "1:15: error: unknown key 'cvs'"),
