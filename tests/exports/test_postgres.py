@@ -1,7 +1,9 @@
 import subprocess
+from pathlib import Path
 
 from export_case import AWKWARD, ExportCase
 from postgres_server import PASSWORD, PostgresServer
+from scheduler.project_case import is_alive
 
 EXPORT = '{db: {postgres: "${secret.DB}", table: reports.daily}}'
 ROWS = [("a", 1, "2024-01-01"), ("b", 2, "2024-01-01"), ("c", 3, "2024-01-02")]
@@ -76,8 +78,11 @@ class PostgresTest(ExportCase):
             build = self.spawn("materialize")
             self.wait_until(lambda: self.server.rows("SELECT 1 FROM pg_locks WHERE NOT granted"))
             self.assertEqual(self.table(), ROWS)
+            tasks = Path(f"/proc/{build.pid}/task").glob("*/children")
+            workers = [pid for children in tasks for pid in children.read_text().split()]
+            self.assertTrue(workers)
             build.kill()
-            build.wait()
+            self.wait_until(lambda: not any(map(is_alive, workers)))
         self.assertEqual((self.table(), self.exports()), (ROWS, {"db": "pending"}))
         self.assertEqual(self.ran(), [])
         self.assertEqual(self.table(), [("z", 9, "2024-01-01"), ROWS[2]])
