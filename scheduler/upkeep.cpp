@@ -82,6 +82,7 @@ std::optional<Publication> restoration(Sitting& sitting, GraphNode& node) {
   vouchFor(node, record);
   record.folder = folderOf(sitting.graph, node);
   record.rolledBack = true;
+  if (record.builtAt == 0) record.builtAt = record.files.changedAt;  // it had no record
   publication.history = eventFor(node, "rolled back", "rolled back to the data of " + instantText(record.builtAt));
   publication.history.rows = record.rows;
   return publication;

@@ -70,7 +70,12 @@ void noteSecrets(std::string_view text, std::set<std::string>& values) {
     if (!found) continue;
     // Logs are masked line by line.
     for (const auto line : std::views::split(std::string_view(found), '\n')) {
-      if (const auto value = trimmed(std::string_view(line)); !value.empty()) values.emplace(value);
+      const auto value = trimmed(std::string_view(line));
+      if (value.empty()) continue;
+      // As it is, and as a shell, SQL, Pig and JSON quote it.
+      const std::string escaped = replaceAll(value, "\\", "\\\\");
+      values.insert({std::string(value), replaceAll(value, "'", R"('\'')"), replaceAll(value, "'", "''"),
+                     replaceAll(escaped, "'", "\\'"), replaceAll(escaped, "\"", "\\\"")});
     }
   }
 }

@@ -111,7 +111,7 @@ std::string definitionChange(const Fingerprint& before, const Fingerprint& now, 
     }
     return "script changed";
   }
-  return before.definition.settings != now.definition.settings ? "settings changed" : "";
+  return before.definition.settings != now.definition.settings ? "settings or checks changed" : "";
 }
 
 std::string inputChange(std::string_view before, std::string_view now) {
@@ -211,6 +211,11 @@ std::optional<Verdict> hindrance(const GraphNode& node, const Survey& survey) {
     if (blocker->verdict.status == Status::Blocked) return blocking(Status::Blocked, blocker->verdict.reason);
     return blocking(Status::Blocked,
                     blocker->name() + (blocker->verdict.status == Status::Failed ? " failed" : " was cancelled"));
+  }
+  if (node.folder == Folder::Unrecorded && !overruled && !(survey.gaps.empty() && survey.optionalGaps.empty())) {
+    return blocking(Status::Failed, fmt::format("the record of its data was lost, and it cannot be built again in "
+                                                "full: keep it with `drover adopt {}`, or drop it",
+                                                node.name()));
   }
   const bool rebuildsKept = overruled && node.hasFolder() && (!survey.lost.empty() || node.record->adopted);
   if (!survey.gaps.empty() && !rebuildsKept) return noData("no data for " + listed(survey.gaps));

@@ -50,7 +50,11 @@ void lookAtFolder(const Project& project, const Shelf& shelf, GraphNode& node, c
   if (!node.obstacle.empty() || !warehouse || !(viewFolder || view.levels.empty())) return;
 
   const std::string location = shelf.location.of(valuesOf(node.key));
-  if (!isForeign(project.root / location, node.record ? &*node.record : nullptr)) return;
+  const Path folder = project.root / location;
+  if (!isForeign(folder, node.record ? &*node.record : nullptr)) {
+    if (!node.record && !listFolder(folder.c_str()).empty()) node.folder = Folder::Unrecorded;
+    return;
+  }
   node.folder = Folder::Foreign;
   node.obstacle =
       fmt::format("{} holds files that drover did not write: move them away, or keep them with `drover adopt {}`",

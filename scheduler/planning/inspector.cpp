@@ -7,6 +7,7 @@
 #include "schema/packing.h"
 #include "system/ascii.h"
 #include "system/paths.h"
+#include "system/replace.h"
 #include "transformations/scripts.h"
 #include "views/partition.h"
 
@@ -38,7 +39,7 @@ bool mayReadOtherScripts(std::string_view script) {
   return lower.contains("import") || lower.contains("exec") || lower.contains("run ");
 }
 
-// A command in backquotes may answer differently each time.
+// What a command in backquotes reads may change unseen.
 bool asksTheShell(const Transformation& transformation) {
   const std::string& text = transformation.script->text;
   return transformation.kind == Language::Pig && text.contains('`') && lowerCase(text).contains("%de");
@@ -56,6 +57,27 @@ void requireStores(const View& view, const std::string& tokens, const ScriptFact
     throw Error(Fault::Definition, fmt::format("this script stores nothing for {}", output->name), {},
                 fmt::format("STORE its result INTO '{}'", path));
   }
+}
+
+// Inspecting runs no such command, so the files that it names stand for its answer.
+std::vector<Path> filesNamedInCommands(const BoundScript& script, const Path& root) {
+  std::vector<Path> files;
+  for (const auto quoted : script.source->text | std::views::split('`') | std::views::drop(1) | std::views::stride(2)) {
+    std::string command(std::from_range, quoted);
+    for (const auto* names : {&script.values, &script.parameters}) {
+      for (const auto& [name, value] : *names | std::views::reverse) {
+        command = replaceAll(replaceAll(command, "${" + name + "}", value), "$" + name, value);
+      }
+    }
+    std::ranges::replace_if(
+        command, [](char c) { return isSpace(c) || std::string_view("'\"<|;&()").contains(c); }, ' ');
+    for (const auto word : std::views::split(command, ' ')) {
+      const Path file = normalPath(root / std::string_view(word));
+      std::error_code ignored;
+      if (isWithin(file, root) && std::filesystem::is_regular_file(file, ignored)) files.push_back(file);
+    }
+  }
+  return files;
 }
 
 void packTemplate(Packer& packer, const Template& text) {
@@ -206,10 +228,14 @@ void Inspector::describe(const ViewBinding& binding, const BoundScript& script, 
   ScriptFacts facts =
       understood_.contains(&view) ? transformer.outline(script, setup) : transformer.inspect(script, setup);
   const std::string tokens = binding.withNamesForPaths(facts.tokens);
+  if (asksTheShell(*view.transformation)) facts.sourceFiles.append_range(filesNamedInCommands(script, project_.root));
+  Packer code, settings, layouts;
   const auto outputs = outputsOf(view);
   for (const auto& check : outputs | std::views::values | std::views::transform(&View::checks) | std::views::join) {
+    settings(check.kind, check.columns, check.rows);
     if (!check.query) continue;
     ScriptFacts checked = outlineSql(sqlScriptOf(binding.query(check)), setup.settings);
+    settings(binding.withNamesForPaths(checked.tokens));
     std::erase_if(checked.tablesRead, [&](const Mention& table) {
       const View* read = project_.findTable(table.name);
       return read && &read->writer() == &view;
@@ -219,7 +245,6 @@ void Inspector::describe(const ViewBinding& binding, const BoundScript& script, 
   const Reads reads = readsOf(binding, facts);
   if (script.kind == Language::Pig) requireStores(view, tokens, facts, project_);
 
-  Packer code, settings, layouts;
   code(script.kind, tokens);
   for (const auto& [file, hash] : reads.sources) {
     if (!isImport(file)) code(hash);

@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <unordered_set>
 
+#include "engine/storage/locations.h"
+#include "scheduler/publishing/folders.h"
+#include "system/file_stamp.h"
 #include "views/partition.h"
 
 namespace drover {
@@ -75,6 +79,22 @@ Selection fixedPartsOf(Dependency::Target target, const Calendar& calendar, int6
     if (std::ranges::any_of(terms, varies)) terms.clear();
   }
   return selectionOf(target, {}, calendar, now);
+}
+
+// Folders that we published, but whose records were lost with the state. Their readers must not pass them over.
+Keys unrecordedKeys(const Project& project, Shelf& shelf) {
+  std::unordered_set<std::string_view> recorded;
+  for (const auto& [key, node] : shelf.nodes) {
+    if (node.record) recorded.insert(node.record->folder);
+  }
+  Keys keys;
+  const size_t start = project.folderOf(shelf.view).native().size() + 1;
+  for (const Path& folder : expandGlob(project.root / shelf.location.globOfAll())) {
+    if (recorded.contains(std::string_view(folder.native()).substr(start)) || isForeign(folder, nullptr)) continue;
+    const auto values = shelf.location.parse(project.shortPath(folder));
+    if (values && !listFolder(folder.c_str()).empty()) keys.push_back(keyOf(*values));
+  }
+  return keys;
 }
 
 }  // namespace
@@ -226,6 +246,7 @@ const Keys& Inventory::known(const View& wanted) {
       keys = combinations(choices);
     } else {
       keys = view.isSource() ? Keys(std::from_range, std::views::keys(shelf.delivered())) : derive(shelf, step.origins);
+      if (!view.isSource()) keys.append_range(unrecordedKeys(project_, shelf));
       std::erase_if(keys, [&](const auto& key) { return shelf.rangeOf(valuesOf(key)) != GraphNode::Range::Inside; });
     }
     for (const auto& [key, node] : shelf.nodes) {

@@ -55,7 +55,7 @@ struct Verdict {
 
 struct GraphNode {
   enum class Range : uint8_t { Inside, Before, Outside };  // of its view's declared values
-  enum class Folder : uint8_t { Missing, Intact, Edited, Foreign, Unreadable };
+  enum class Folder : uint8_t { Missing, Intact, Edited, Foreign, Unrecorded, Unreadable };
 
   const View* view = nullptr;
   std::string key;

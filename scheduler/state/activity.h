@@ -12,7 +12,7 @@ namespace drover {
 // A file of changes that means something only while its writer holds its lock.
 class Activity {
  public:
-  explicit Activity(Path stateFolder) : path_(std::move(stateFolder) / kFileName) {}
+  explicit Activity(const Path& stateFolder) : path_(stateFolder / kFileName) {}
 
   void note(const PartitionStatus& partition);  // only by whoever holds the lock on builds
 

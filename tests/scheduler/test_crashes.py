@@ -38,10 +38,17 @@ class CrashCase(ProjectCase):
         self.assertEqual(rows, rows[:1] * 2, f"{folder} is not whole")
         return int(rows[0]) if rows else None
 
+    def staging_is_cleared(self):
+        """A dying worker may still have written there during the recovery. That is left to the next command."""
+        if not any((self.root / "warehouse/.drover/staging").iterdir()):
+            return True
+        self.assertEqual(self.ran(), [])
+        return False
+
     def assert_recovers(self):
         self.ran()
         self.assertEqual([self.generation_in(folder) for folder in self.folders], [self.generation] * len(self.folders))
-        self.assertEqual(list((self.root / "warehouse/.drover/staging").iterdir()), [])
+        self.wait_until(self.staging_is_cleared)
         with closing(sqlite3.connect(self.root / ".drover/state.db")) as state:
             recorded = {folder for (folder,) in state.execute("SELECT folder FROM versions")}
             self.assertEqual(state.execute("SELECT count(*) FROM intents").fetchone(), (0,))

@@ -375,9 +375,9 @@ class ProcessesAndState(ProjectCase):
         self.assertEqual(len(self.entries("plan", f"v/a/{last}")), (last - first).days + 1)
 
     def test_25_a_secret_is_masked_everywhere(self):
-        self.env["PASSWORD"] = "hunter2-xyz"
+        self.env["PASSWORD"] = "hunter2'xyz"
         self.write("drover.yaml", "vars: {pw: '${secret.PASSWORD}'}")
-        self.shell("v/a", 'echo "using $pw"; printf %s "$pw" >&2; exit 1')
+        self.shell("v/a", 'set -x; echo "using $pw"; printf %s "$pw" >&2; exit 1')
         self.view("v/b", "pig: a = LOAD 'no/${secret.PASSWORD}'; STORE a INTO '${this.fullPath}';\n")
         self.view("v/c", "sql: SELECT CAST('${secret.PASSWORD}' AS int) AS n\n")
         commands = [

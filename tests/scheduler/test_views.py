@@ -217,6 +217,20 @@ class Staleness(ProjectCase):
         (self.root / "large").touch()
         self.assertEqual(self.ran(), [])
 
+    def test_a_new_check_is_run(self):
+        self.shell("v/a", "echo 1 >$OUTPUT/part-0")
+        self.ran()
+        self.shell("v/a", "echo 1 >$OUTPUT/part-0", "checks: [{minRows: 2}]")
+        self.assertIn("minRows", self.drover("materialize", status=1).stderr)
+
+    def test_a_file_that_a_command_in_backquotes_names_counts(self):
+        self.write("row", "x\n")
+        latin = "%declare N `cat number`\n  a = FOREACH (LOAD 'row') GENERATE $N; STORE a INTO '${this.fullPath}';"
+        self.view("v/a", f"pig: |\n  {latin}")
+        for number in "1\n", "2\n":
+            self.write("number", number)
+            self.assertEqual((self.ran(), self.data("v/a"), self.ran()), (["v/a"], number, []))
+
     def test_a_volatile_field_disturbs_no_reader(self):
         self.view("v/a", "fields: {n: int, run: {type: string, volatile: true}}\nsql: SELECT 1, '${run.id}'")
         self.view("v/b", "sql: SELECT n FROM v.a")
