@@ -12,6 +12,8 @@ namespace {
 using Folder = GraphNode::Folder;
 
 constexpr size_t kNamesShown = 24;  // a day's hours
+constexpr const char* kInputChanged = "input changed: ";
+constexpr const char* kNewInput = "new input: ";
 
 std::string listed(const std::vector<std::string>& names) {
   std::string text;
@@ -124,8 +126,8 @@ std::string inputChange(std::string_view before, std::string_view now) {
     if (known == old.end()) added.push_back(nameOf(input));
     if (known != old.end() && known->second.hash != input.hash) changed.push_back(nameOf(input));
   }
-  if (!changed.empty()) return "input changed: " + listed(changed);
-  if (!added.empty()) return "new input: " + listed(added);
+  if (!changed.empty()) return kInputChanged + listed(changed);
+  if (!added.empty()) return kNewInput + listed(added);
   for (const auto& input : inputs) old.erase({input.view, input.key});
   return old.empty() ? "dependencies changed" : "input removed: " + nameOf(old.begin()->second);
 }
@@ -193,12 +195,26 @@ Verdict assessOutput(const GraphNode& node) {
   return own;
 }
 
+// What a kept result does not take in.
+std::string ignoredNews(const GraphNode& node) {
+  const std::string inputs = node.packInputs();
+  const std::string change = inputChange(node.record->inputs, inputs);
+  const bool isNews = change.starts_with(kInputChanged) || change.starts_with(kNewInput);
+  return isNews ? fmt::format("; {}, which only --force takes in", change) : "";
+}
+
+// Without a record, nothing tells how much a wildcard over delivered data once matched.
+bool mayLackInputs(const GraphNode& node, const Survey& survey) {
+  const auto isOpen = [](const Edge& edge) { return edge.kind == Edge::Kind::Matched && edge.node->view->location; };
+  return !survey.gaps.empty() || !survey.optionalGaps.empty() || std::ranges::any_of(node.needs, isOpen);
+}
+
 // What keeps a node from being built at all, as things are.
 std::optional<Verdict> hindrance(const GraphNode& node, const Survey& survey) {
   const bool overruled = node.forced && !survey.starved;
   if (node.hasFolder() && !overruled) {
     if (!survey.lost.empty())
-      return standing(node, Status::Kept, "its input has no data any more: " + listed(survey.lost));
+      return standing(node, Status::Kept, "its input has no data any more: " + listed(survey.lost) + ignoredNews(node));
     const bool lacksFiles = std::ranges::any_of(node.files, [](const FileRead& file) {
       return file.kind == FileRead::Kind::Loaded && !file.watch->hasFiles();
     });
@@ -212,9 +228,9 @@ std::optional<Verdict> hindrance(const GraphNode& node, const Survey& survey) {
     return blocking(Status::Blocked,
                     blocker->name() + (blocker->verdict.status == Status::Failed ? " failed" : " was cancelled"));
   }
-  if (node.folder == Folder::Unrecorded && !overruled && !(survey.gaps.empty() && survey.optionalGaps.empty())) {
-    return blocking(Status::Failed, fmt::format("the record of its data was lost, and it cannot be built again in "
-                                                "full: keep it with `drover adopt {}`, or drop it",
+  if (node.folder == Folder::Unrecorded && !overruled && mayLackInputs(node, survey)) {
+    return blocking(Status::Failed, fmt::format("the record of its data was lost, and some of its input may be gone: "
+                                                "keep it with `drover adopt {}`, or drop it",
                                                 node.name()));
   }
   const bool rebuildsKept = overruled && node.hasFolder() && (!survey.lost.empty() || node.record->adopted);

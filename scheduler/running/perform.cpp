@@ -42,11 +42,21 @@ JobReport runAlone(Transformer& transformer, const WorkOrder& order) {
   return transformer.run(order.script, order.setup);
 }
 
+// A link that spells out the staging folder would break when that is published.
+void refuseBrokenLinks(const Path& folder) {
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_symlink() || (entry.exists() && !isWithin(fs::read_symlink(entry), folder))) continue;
+    throw Error(Fault::Data, fmt::format("the result's link {} would lead nowhere",
+                                         entry.path().lexically_relative(folder).string()));
+  }
+}
+
 WrittenOutput examine(const JobOutput& output, const OutputReport& report, const JobSetup& setup) {
   if (!fs::is_directory(fs::symlink_status(output.folder))) {
     throw Error(Fault::Definition, fmt::format("the transformation left no folder of data for {}", output.table), {},
                 "store into '${this.fullPath}', and into '${NAME.fullPath}' for each of the `outputs`");
   }
+  if (report.digest.hash.empty()) refuseBrokenLinks(output.folder);
   WrittenOutput written{report.layout};
   if (!report.digest.hash.empty()) {
     written.rows = static_cast<int64_t>(report.digest.rows);

@@ -77,14 +77,15 @@ class TwoSteps(ProjectCase):
 
     def test_lost_state_hides_no_kept_result_from_its_readers(self):
         self.view("v/all", "dependsOn: {up: v/a}\ncopy: ${up.fullPath}")
+        self.view("v/raw", "dependsOn: {up: s/raw}\ncopy: ${up.fullPath}")
         self.ran()
         for folder in ".drover", "data/2024-01-01":
             shutil.rmtree(self.root / folder)
         for _ in range(2):
             self.assertIn(f"drover adopt {A1}", self.drover("materialize", status=1).stderr)
-        self.drover("adopt", A1)
+        self.drover("adopt", A1, "v/raw")
         self.ran()
-        self.assertEqual(self.data("v/all"), "x\t1\ny\t2\n")
+        self.assertEqual([self.data("v/all"), self.data("v/raw")], ["x\t1\ny\t2\n"] * 2)
 
     def test_dropped_partitions_stay_dropped_until_named(self):
         self.ran()

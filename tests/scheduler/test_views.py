@@ -169,6 +169,9 @@ class Partitions(ProjectCase):
         self.assertEqual(self.ran(), [A2])
         self.assertEqual(self.statuses("v"), {A1: "kept", A2: "materialized", "v/b": "kept"})
         self.assertIn("s/raw/2024-01-01", self.reason(A1))
+        self.write("data/2024-01-02/part", "y\t2\n\n")
+        self.assertIn("input changed: s/raw/2024-01-02, which only --force", self.reason("v/b"))
+        self.write("data/2024-01-02/part", "y\t2\n")
         self.assertEqual(self.ran("--force"), [A2, "v/b"])
         self.assertEqual((self.data("v/a/day=2024-01-01"), self.data("v/b")), ("x\t1\n", "y\t2\n"))
 
@@ -255,6 +258,11 @@ class Failures(ProjectCase):
         self.assertEqual(self.ran(status=1), ["v/a", "v/c"])
         self.assertEqual(self.statuses(), {"v/a": "failed", "v/b": "blocked", "v/c": "materialized"})
         self.assertIn("because\n", self.drover("logs", "v/a").stdout)
+
+    def test_a_broken_link_is_not_published(self):
+        for target in "nowhere", "$OUTPUT/part-0":
+            self.shell("v/a", f"echo 1 >$OUTPUT/part-0; ln -s {target} $OUTPUT/part-1")
+            self.assertIn("would lead nowhere", self.drover("materialize", status=1).stderr)
 
     def test_only_what_may_pass_is_retried(self):
         self.write("drover.yaml", "retries: 2\nretryDelay: 0")
