@@ -34,6 +34,7 @@ class PostgresTest(ExportCase):
         self.assertEqual(self.table(), [("z", 9, "2024-01-01")])
 
     def test_every_type_arrives(self):
+        (self.root / "views/s/out.yaml").unlink()
         self.all_types(EXPORT)
         self.drover("materialize", "s/types")
         columns = 'yes, big, sum, nan, price::text, date, "at", bytes, list, "order", empty, nothing, awkward'
