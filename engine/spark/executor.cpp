@@ -73,9 +73,10 @@ class Executor {
       loading_.emplace(context_.settings, observer_);
       const size_t first = request->next().bits();
       run(task, first, request->next().bits());
+      for (const Path& file : context_.inputs()) say("input", file.native());
+      for (const Path& file : loading_->inputs()) context_.noteInput(file);  // warnings look for their values there
       context_.reportNulls();
       loading_->reportNulls();
-      for (const Path& file : context_.inputs()) say("input", file.native());
     } catch (const Error& error) {
       describeFailure(error, answer);
     } catch (const std::filesystem::filesystem_error& error) {
