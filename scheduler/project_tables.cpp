@@ -7,6 +7,7 @@
 #include "scheduler/table_declaration.h"
 #include "scheduler/table_publisher.h"
 #include "system/file_stamp.h"
+#include "views/settings_reader.h"
 
 namespace drover {
 namespace {
@@ -24,6 +25,26 @@ Error overtaken(const View& view) {
           fmt::format("another command changed table {} meanwhile, so nothing was written", view.table),
           {},
           "run the statement again"};
+}
+
+// Each environment has its own data, but all share the view's file.
+void requireUnusedElsewhere(const View& view, const Project& project) {
+  if (view.location && !project.environment.empty()) {
+    throw Error(Fault::Definition, fmt::format("all environments read table {} at its location", view.table), {},
+                "run the statement without --env");
+  }
+  std::vector<std::string> environments{""};
+  for (const Yaml& each : Yaml(*project.settings.file)["environments"].entries()) environments.push_back(each.key());
+  for (const std::string& other : environments) {
+    if (other == project.environment) continue;
+    if (Store(stateFolderOf(project.root, other), Store::Mode::Read).storedNames(view.name).empty()) continue;
+    throw Error(Fault::Definition,
+                fmt::format("table {} has data in the environment {}, which shares {}", view.table,
+                            other.empty() ? "default" : other, fileOf(view)),
+                {},
+                fmt::format("use another name, or INSERT OVERWRITE; `drover {}drop {}` removes that data",
+                            other.empty() ? "" : "--env " + other + " ", view.name));
+  }
 }
 
 }  // namespace
@@ -55,6 +76,7 @@ class ProjectTables::Write : public TableWrite {
     const View& view = publisher_.view();
     const View* old = tables_.replacedBy(view, kind_ == Kind::Replace);
     if (old && view.levels.empty() && holdsTheSame(view, *old)) return publisher_.publish(WriteMode::Overwrite);
+    if (old && !holdsTheSame(view, *old)) requireUnusedElsewhere(*old, tables_.project());
     if (old) tables_.remove(*old);
     publisher_.publish(WriteMode::Overwrite);
     const Path file = tables_.options_.root / fileOf(view);
@@ -149,7 +171,11 @@ std::unique_ptr<TableWrite> ProjectTables::write(const Table& table, WriteMode m
 
 void ProjectTables::drop(const Table& table) {
   sourceView(table.name);
-  change(true, [&] { remove(sourceView(table.name)); });
+  change(true, [&] {
+    const View& view = sourceView(table.name);
+    requireUnusedElsewhere(view, project());
+    remove(view);
+  });
 }
 
 void ProjectTables::remove(const View& view) {

@@ -41,6 +41,23 @@ void keepPublishedFiles(const Path& published, const Path& staged) {
   }
 }
 
+bool readsAlike(const TableLayout& a, const TableLayout& b) {
+  return a.format == b.format && std::ranges::equal(a.fields, b.fields, [](const TableField& x, const TableField& y) {
+           return x.name == y.name && x.type == y.type;
+         });
+}
+
+// All files of a partition have one layout.
+void requireSameLayout(const View& view, const std::string& key, const Path& published, Store& store) {
+  const auto record = store.record({storedName(view), key});
+  const auto packed = record ? store.text(record->layout) : std::nullopt;
+  if (!packed || !isPresent(published) || readsAlike(unpackLayout(*packed), view.layout)) return;
+  throw Error(Fault::Definition,
+              fmt::format("{} was written with other fields or another format, so no rows were added",
+                          partitionName(view.name, key)),
+              {}, fmt::format("rewrite it first: INSERT OVERWRITE TABLE {0} SELECT * FROM {0}", view.table));
+}
+
 }  // namespace
 
 TablePublisher::TablePublisher(std::shared_ptr<const Project> project, View view, const Patience& patience)
@@ -114,7 +131,11 @@ void TablePublisher::publish(WriteMode mode) {
     each.staged = staged.folder;
     each.history.reason = mode == WriteMode::Append ? "rows were added" : "its rows were replaced";
     each.texts = {layout};
-    if (mode == WriteMode::Append) keepPublishedFiles(project_->folderOf(view_) / each.record.folder, each.staged);
+    if (mode == WriteMode::Append) {
+      const Path published = project_->folderOf(view_) / each.record.folder;
+      requireSameLayout(view_, key, published, store_);
+      keepPublishedFiles(published, each.staged);
+    }
     each.record.layout = hashBytes(layout);
     each.record.files = takeSnapshot(each.staged, {}, Sight::Private);
     each.record.result = resultOfFiles(each.record.files, each.record.layout);

@@ -15,6 +15,16 @@ TableLayout recordedLayout(const View& view, const Record& record, Store& store)
   return layout;
 }
 
+// Files that were put there by hand since a statement wrote the partition are in the declared layout.
+std::optional<TableLayout> earlierLayoutOfSource(const View& view, const GraphNode& node, const Path& folder,
+                                                 Store& store) {
+  if (view.location || !node.record) return std::nullopt;
+  TableLayout layout = recordedLayout(view, *node.record, store);
+  const Snapshot& written = node.record->files;
+  if (layout == view.layout || takeSnapshot(folder, written, Sight::Data).hash != written.hash) return std::nullopt;
+  return layout;
+}
+
 }  // namespace
 
 Table tableOf(const Project& project, const Shelf& shelf, const std::vector<const GraphNode*>& partitions, Store& store,
@@ -24,8 +34,9 @@ Table tableOf(const Project& project, const Shelf& shelf, const std::vector<cons
   const Record* latest = nullptr;
   for (const GraphNode* node : partitions) {
     const Values values = valuesOf(node->key);
-    table.partitions.push_back(
-        {levelValues(view, values, project.settings.calendar), {project.root / shelf.location.of(values)}});
+    const Path folder = project.root / shelf.location.of(values);
+    table.partitions.push_back({levelValues(view, values, project.settings.calendar), {folder}});
+    if (view.isSource()) table.partitions.back().layout = earlierLayoutOfSource(view, *node, folder, store);
     if (!view.isSource() && (!latest || node->record->builtAt > latest->builtAt)) latest = &*node->record;
   }
   if (latest) {

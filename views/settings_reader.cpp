@@ -64,6 +64,10 @@ Path readWarehouse(const Yaml& yaml, const Path& root, const Vars& vars) {
 
 }  // namespace
 
+Path stateFolderOf(const Path& root, const std::string& environment) {
+  return environment.empty() ? root / ".drover" : root / ".drover/environments" / environment;
+}
+
 ProjectSettings readSettings(const ProjectOptions& options) {
   ProjectSettings settings;
   settings.file =
@@ -76,9 +80,8 @@ ProjectSettings readSettings(const ProjectOptions& options) {
 
   settings.vars = readVars(shared["vars"], chosen["vars"], options.vars);
   settings.warehouse = readWarehouse(setting("warehouse"), options.root, settings.vars);
-  settings.state = options.root / ".drover";
+  settings.state = stateFolderOf(options.root, options.environment);
   if (!options.environment.empty()) {
-    settings.state /= "environments/" + options.environment;
     const Vars sharedVars = shared["warehouse"] ? readVars(shared["vars"], shared["vars"], options.vars) : Vars();
     if (settings.warehouse == readWarehouse(shared["warehouse"], options.root, sharedVars)) {
       settings.warehouse += "-" + options.environment;

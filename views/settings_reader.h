@@ -7,4 +7,6 @@ namespace drover {
 
 ProjectSettings readSettings(const ProjectOptions& options);
 
+Path stateFolderOf(const Path& root, const std::string& environment);  // an empty name is the default one's
+
 }  // namespace drover

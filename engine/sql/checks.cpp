@@ -12,6 +12,12 @@ namespace drover {
 namespace {
 
 constexpr size_t kExamples = 5;
+constexpr size_t kLongestValue = 200;
+
+// Whole or not at all: masking would not know a piece of a secret.
+std::string shown(std::string_view value) {
+  return value.size() <= kLongestValue ? std::string(value) : fmt::format("({} bytes)", value.size());
+}
 
 class CatalogWithThis : public Catalog {
  public:
@@ -43,7 +49,7 @@ class Tally : public RowReceiver {
     if (rows++ >= kExamples || names_.empty()) return true;
     std::vector<std::string> values;
     for (size_t i = 0; i < cells.size(); ++i)
-      values.push_back(fmt::format("{}={:.100}", names_[i], cells[i].value_or("null")));
+      values.push_back(fmt::format("{}={}", names_[i], shown(cells[i].value_or("null"))));
     examples.push_back(fmt::format("{}", fmt::join(values, ", ")));
     return true;
   }

@@ -41,9 +41,10 @@ bool Engine::suits(const Settings& other) const {
 
 DatabaseSession::DatabaseSession(Engine& engine, Context& context, const std::atomic<bool>* cancelled)
     : engine_(engine), context_(context), connection_(engine.database) {
-  connection_.execute(
-      fmt::format("ATTACH OR REPLACE ':memory:' AS {}; SET file_search_path = {}; CREATE TEMP MACRO size(x) AS len(x)",
-                  kCatalog, duck::quoteText(context.settings.directory.native())));
+  // ATTACH OR REPLACE would keep the last session's catalog, whose path is the same.
+  connection_.execute(fmt::format("DETACH DATABASE IF EXISTS {0}; ATTACH ':memory:' AS {0}", kCatalog));
+  connection_.execute(fmt::format("SET file_search_path = {}; CREATE TEMP MACRO size(x) AS len(x)",
+                                  duck::quoteText(context.settings.directory.native())));
   // A fixed offset, which DuckDB does not take, comes only from TZ outside a project; DuckDB reads TZ itself.
   if (const std::string zone = context.settings.zone.name(); !zone.contains(':')) {
     connection_.execute("SET TimeZone = " + duck::quoteText(zone));

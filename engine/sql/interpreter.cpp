@@ -135,13 +135,14 @@ void Interpreter::perform(const Insert& insert, const Step& step) {
   if (!query) return;
   try {
     // For an output, the rows need not give the partition: the run does.
-    if (!output || !insert.columns.empty()) {
+    Insert target{.partition = output ? PartitionSpec() : insert.partition, .columns = insert.columns};
+    if (insert.byName) {
+      for (const TableField& field : query->fields) target.columns.push_back({field.name, insert.table.span});
+    }
+    if (!output || !target.columns.empty()) {
       Table table = output ? destinations_.outputTable(*output) : requireTable(setup_.catalog, insert.table.name);
       if (output) table.partitionFields.clear();
-      if (!table.layout.fields.empty()) {
-        const Insert unpartitioned{.columns = insert.columns};
-        query = project(query->sql, insertedColumns(output ? unpartitioned : insert, table, query->fields));
-      }
+      if (!table.layout.fields.empty()) query = project(query->sql, insertedColumns(target, table, query->fields));
     }
     store(*query, destinations_.bindTable(insert.table.name, insert.partition, insert.mode, shapeOf(*query)), step);
   } catch (Error& error) {

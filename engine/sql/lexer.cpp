@@ -16,7 +16,6 @@ class Lexer {
   Lexer(const SqlScript& script, Dialect dialect)
       : script_(script), isSpark_(dialect == Dialect::Spark), text_(script.source->text), origins_(text_.size() + 1) {
     std::ranges::iota(origins_, 0);
-    if (sees("\xEF\xBB\xBF")) at_ = 3;
   }
 
   Tokens run() {
@@ -76,12 +75,22 @@ class Lexer {
 
   bool seesHint() const { return isSpark_ && sees("/*+") && text_.find("*/", at_) != std::string::npos; }
 
+  // The bytes of a space beyond ASCII, as in text pasted from a web page. DuckDB parts words at the same ones.
+  size_t wideSpace() const {
+    if ((peek() & 0x80) == 0) return 0;
+    if (sees("\u00A0")) return 2;
+    const std::string_view next = std::string_view(text_).substr(at_, 3);
+    const bool isWide = (next >= "\u2000" && next <= "\u200F") || next == "\u202F" || next == "\u205F" ||
+                        next == "\u2060" || next == "\u3000" || next == "\uFEFF";
+    return isWide ? 3 : 0;
+  }
+
   bool skipSpaceOrComment() {
     const size_t start = at_;
     if (isSpace(peek())) {
       ++at_;
-    } else if (sees("\xC2\xA0")) {  // a no-break space, as in text pasted from a web page
-      at_ += 2;
+    } else if (const size_t bytes = wideSpace()) {
+      at_ += bytes;
     } else if (sees("--")) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (sees("/*") && !seesHint()) {
@@ -145,7 +154,7 @@ class Lexer {
         }
         token_.text += text;
         at_ = value->end;
-      } else if (continuesWord(peek()) && !sees("\xC2\xA0")) {
+      } else if (continuesWord(peek()) && wideSpace() == 0) {
         token_.text += text_[at_++];
       } else {
         break;

@@ -1,5 +1,7 @@
 #include "engine/sql/references.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <ranges>
@@ -20,6 +22,14 @@ constexpr std::string_view kOpaqueSelects =
 bool readsFiles(const Token& function) {
   const std::string name = lowerCase(function.value());
   return name.starts_with("read_") || name.starts_with("parquet_") || name == "glob" || name == "sniff_csv";
+}
+
+// What these read is known only as they run, so it could be neither a dependency nor shown to DuckDB.
+void refuseHiddenTables(const Token& function) {
+  const std::string name = lowerCase(function.value());
+  if (name != "query" && name != "query_table" && name != "json_execute_serialized_sql") return;
+  throw Error(Fault::Definition, fmt::format("{}() is not supported", name), function.span,
+              "name the table itself after FROM");
 }
 
 bool namesFile(const Token& token) {
@@ -196,6 +206,7 @@ class Finder {
     const size_t start = at;
     std::string name = tokens[at++].value();
     for (; isAt(tokens, at, ".") && at + 1 < tokens.size(); at += 2) name += "." + tokens[at + 1].value();
+    if (isAt(tokens, at, "(")) refuseHiddenTables(tokens[at - 1]);
     for (NamedQuery& named : std::views::reverse(names_)) {
       if (!equalsIgnoringCase(named.name, name)) continue;
       named.used = true;
@@ -206,6 +217,7 @@ class Finder {
   }
 
   void readCall(TokenSpan tokens, size_t at) {
+    refuseHiddenTables(tokens[at]);
     TokenSpan arguments = insideOf(tokens, at + 1);
     if (isPathCall(tokens, at)) {
       Block block;

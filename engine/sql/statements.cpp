@@ -14,11 +14,33 @@ Tokens owned(TokenSpan tokens) { return {tokens.begin(), tokens.end()}; }
 
 Mention mentionOf(const Token& token) { return {token.value(), token.span}; }
 
+void refuseDownloads(TokenSpan statement) {
+  const auto refuse = [&](std::string_view what) {
+    throw Error(Fault::Definition, fmt::format("{} is not supported", what), spanOf(statement),
+                "SQL never downloads DuckDB's extensions, and this could");
+  };
+  TokenReader reader(statement);
+  if (reader.accept("INSTALL")) refuse("INSTALL");
+  if (reader.accept("FORCE INSTALL")) refuse("FORCE INSTALL");
+  if (reader.accept("IMPORT DATABASE")) refuse("IMPORT DATABASE");  // it runs the statements of a file
+  const size_t update = findOuter(statement, "update");
+  if (isAt(statement, update + 1, "extensions") && findOuter(statement, "set", update) == statement.size()) {
+    refuse("UPDATE EXTENSIONS");
+  }
+  if (!reader.sees("set reset pragma")) return;
+  for (const Token& token : statement.first(findOuter(statement, "= to"))) {
+    const std::string name = lowerCase(token.value());
+    if (name == "autoinstall_known_extensions" || name == "autoload_known_extensions") refuse("changing " + name);
+    if (name == "import_database") refuse(name);
+  }
+}
+
 class Parser {
  public:
   Parser(Namespace& names, std::vector<Statement>& statements) : names_(names), statements_(statements) {}
 
   void parse(TokenSpan tokens) {
+    refuseDownloads(tokens);
     whole_ = tokens;
     TokenReader reader(tokens);
     if (reader.accept("EXPLAIN")) return explain(reader);
@@ -220,6 +242,9 @@ class Parser {
     if (!table) return std::nullopt;
     insert.table = *table;
     insert.partition = readPartitionSpec(reader);
+    insert.byName = reader.accept("BY NAME");
+    if (insert.byName) return insert;
+    reader.accept("BY POSITION");
     if (reader.sees("(") && !startsQuery(reader.rest())) {
       for (const TokenSpan column : splitOuter(reader.bracketed("the columns"), ",")) {
         TokenReader name(column);

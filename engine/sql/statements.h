@@ -29,6 +29,7 @@ struct Insert {
   WriteMode mode = WriteMode::Append;
   PartitionSpec partition;
   std::vector<Mention> columns;
+  bool byName = false;  // the query's own names are the columns
 };
 
 // `INSERT OVERWRITE DIRECTORY`, and NPath's `INTO PATH`.

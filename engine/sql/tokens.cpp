@@ -46,6 +46,9 @@ Tokens tokenizeInside(const Token& literal, size_t begin, size_t end) {
   try {
     Tokens tokens = tokenize({makeSource("", literal.value().substr(begin, end - begin))});
     requireBalancedBrackets(tokens);
+    if (const size_t stop = findOuter(tokens, ";"); stop < tokens.size()) {
+      throw Error(Fault::Definition, "a statement cannot end inside this text", tokens[stop].span);
+    }
     for (Token& token : tokens) token.span = placed(token.span);
     return tokens;
   } catch (const Error& error) {

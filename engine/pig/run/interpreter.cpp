@@ -161,7 +161,7 @@ bool Interpreter::isSound(const Relation& relation) {
 bool Interpreter::prepare(const Relation& relation) {
   for (const size_t index : relation.ancestry.loads) {
     const auto& [paths, table, span] = environment_.loads[index];
-    awaitStores(paths, table);
+    awaitStores(paths, {});  // a table has rows without the stores that follow its LOAD
     for (const auto& path : paths) noteRead(path, span);
     if (!table.empty()) addOnce(facts_.tablesRead, {table, span});
   }
