@@ -42,8 +42,12 @@ std::optional<FileFacts> examineFile(const char* path, int folder) {
   }
   const int64_t changedAt = nanoseconds(facts.st_ctim);
   const uint64_t stamp = mix(mix(mix(mix(0, facts.st_size), nanoseconds(facts.st_mtim)), changedAt), facts.st_ino);
-  return FileFacts{std::max<uint64_t>(stamp, 1), static_cast<uint64_t>(facts.st_size), changedAt, nanoseconds(facts.st_mtim),
-                   S_ISDIR(facts.st_mode), S_ISREG(facts.st_mode)};
+  return FileFacts{std::max<uint64_t>(stamp, 1),
+                   static_cast<uint64_t>(facts.st_size),
+                   changedAt,
+                   nanoseconds(facts.st_mtim),
+                   S_ISDIR(facts.st_mode),
+                   S_ISREG(facts.st_mode)};
 }
 
 std::vector<FolderEntry> listFolder(const char* path, int folder) {
