@@ -15,6 +15,8 @@ namespace drover::spark {
 namespace {
 
 constexpr uint64_t kMostBroadcastRows = 500'000;
+// Spark plans a whole query again after each shuffle, so a long script is cut into queries of this size.
+constexpr size_t kMostShuffles = 12;
 constexpr int64_t kLargestTop = 100'000;  // Spark holds the rows of ORDER BY .. LIMIT in memory
 
 std::vector<ExprPtr> expressionsOf(const Node& node) {
@@ -104,6 +106,12 @@ Translator::Pending Translator::translate(const NodePtr& root) {
       // Loading again is quicker than Spark's cache, and a Rank's rows are kept anyway.
       pending.repeatable = repeatable || node->as<step::Rank>();
       if (readers_.at(node.get()) > 1 && !isAnyOf<step::Load, step::Rank>(node)) share(pending);
+      pending.shuffles = isAnyOf<step::Group, step::Join, step::Sort, step::Rank>(node) ? 1 : 0;
+      for (const NodePtr& input : node->inputs) pending.shuffles += done_.at(input.get()).shuffles;
+      if (pending.shuffles > kMostShuffles) {
+        settle(pending, {}, Sharing::Fixed);
+        pending.shuffles = 0;
+      }
       done_[node.get()] = std::move(pending);
     });
   }

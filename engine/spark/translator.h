@@ -61,6 +61,7 @@ class Translator {
     std::string alias;
     std::optional<uint64_t> mostRows;  // roughly
     bool repeatable = true;
+    size_t shuffles = 0;  // in the plan that Spark has for these rows
 
     bool hasTask() const;
     std::vector<std::string> names() const;

@@ -3,9 +3,10 @@ import itertools
 import random
 import signal
 import subprocess
+import unittest
 from pathlib import Path
 
-from warm import DROVER, SparkTest, wait_for
+from warm import DROVER, EVERYTHING, SparkTest, wait_for
 
 MANY_PARTITIONS = ["-Dspark.sql.shuffle.partitions=3", "-Dspark.sql.adaptive.coalescePartitions.enabled=false"]
 
@@ -122,6 +123,13 @@ class ScriptsTest(SparkTest):
         count = next(numbers)
         done = self.pig(script, "-Dspark.sql.files.minPartitionNum=40")
         self.assertEqual(done.stdout, f"({count},{sum(range(count))})\n")
+
+    @unittest.skipUnless(EVERYTHING, "not part of the sample")
+    def test_a_long_script(self):
+        self.write("a.txt", "1\n2\n")
+        step = "b = FILTER a BY n > 0; c = DISTINCT (UNION a, b); a = FOREACH c GENERATE n + 1 AS n;\n"
+        done = self.pig(f"a = LOAD 'a.txt' AS (n:int);\n{step * 15}a = ORDER a BY n DESC; DUMP a;")
+        self.assertEqual(done.stdout, "(17)\n(16)\n")
 
     def test_a_random_relation_is_the_same_for_all_its_readers(self):
         self.write("a.txt", "".join(f"{n}\n" for n in range(1000)))
