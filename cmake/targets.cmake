@@ -10,6 +10,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC's flow analysis reports these inside the standard library's own optional, variant and string.
   add_compile_options(-Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-dangling-reference
                       -Wno-free-nonheap-object -Wno-dangling-pointer)
+  # It takes the sources of a unity build for headers.
+  add_compile_options($<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
 endif()
 
 file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/precompiled.h precompiled REGEX "^#include")
@@ -34,10 +36,25 @@ function(drover_add_folders top)
   endforeach()
 endfunction()
 
+# With CMAKE_UNITY_BUILD, a folder's sources are compiled as one, so their private names must differ. Those that define
+# macros stay alone.
+function(drover_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} macros REGEX "^#define")
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    if(NOT macros)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # drover_library(NAME [DEPENDENCY..]): the .cpp files of this folder and of those just below it.
 function(drover_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
   add_library(${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+  drover_group_by_folder(${name} ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   target_precompile_headers(${name} REUSE_FROM precompiled)
 endfunction()
@@ -46,6 +63,7 @@ endfunction()
 function(drover_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_test ${sources})
+  drover_group_by_folder(${name}_test ${sources})
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE GTest::gmock GTest::gmock_main ${ARGN})
   target_precompile_headers(${name}_test REUSE_FROM precompiled_tests)

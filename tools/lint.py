@@ -62,6 +62,11 @@ def precompile(header: str) -> list[str]:
     return [*common, "-include-pch", str(output)]
 
 
+def unit_of(source: str) -> str:
+    """The file that the compiler is given: the source itself, or one that includes all of its folder."""
+    return next((unit for unit in compile_flags() if str(ROOT / source) in INCLUDE.findall(text_of(unit))), source)
+
+
 def tidy(sources: list[str]) -> bool:
     PASSED.mkdir(parents=True, exist_ok=True)
     sources = [source for source in sources if not (PASSED / verdict_key(source)).exists()]
@@ -69,19 +74,23 @@ def tidy(sources: list[str]) -> bool:
         return True
     run("ninja", "--quiet", "-C", "build", "build.ninja")
     for_source, for_tests = precompile("cmake/precompiled.h"), precompile("cmake/precompiled_tests.h")
+    units: dict[str, list[str]] = {}
+    for source in sources:
+        units.setdefault(unit_of(source), []).append(source)
 
-    def check(source: str) -> bool:
-        flags = (for_tests if source.startswith("tests/") else for_source) + compile_flags().get(source, [])
-        command = [str(TOOLS / "clang-tidy"), "--quiet", source, "--", *flags]
+    def check(unit: str) -> bool:
+        flags = (for_tests if units[unit][0].startswith("tests/") else for_source) + compile_flags().get(unit, [])
+        command = [str(TOOLS / "clang-tidy"), "--quiet", unit, "--", *flags]
         done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
         if done.returncode:
             print(done.stdout or done.stderr, flush=True)
-        else:
+            return False
+        for source in units[unit]:
             (PASSED / verdict_key(source)).touch()
-        return done.returncode == 0
+        return True
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return all(list(pool.map(check, sources)))
+        return all(list(pool.map(check, units)))
 
 
 def page(sources: list[str], *commands: list[str]) -> bool:

@@ -8,6 +8,7 @@
 #include "diagnostics/located.h"
 #include "diagnostics/suggest.h"
 #include "system/ascii.h"
+#include "views/settings_reader.h"
 
 namespace drover {
 namespace {
@@ -15,7 +16,6 @@ namespace {
 using Kind = Export::Kind;
 
 constexpr std::array<std::string_view, 5> kKinds = {"postgres", "sqlite", "csv", "json", "shell"};
-constexpr int kMostRetries = 1000;
 
 Kind readKind(const Yaml& entry) {
   std::optional<Kind> kind;

@@ -106,7 +106,7 @@ ProjectSettings readSettings(const ProjectOptions& options) {
     settings.spark[name] = expand(entry, settings.vars);
   }
   if (setting("jobs")) settings.jobs = setting("jobs").integer(1, 1024);
-  if (setting("retries")) settings.retries = setting("retries").integer(0, 1000);
+  if (setting("retries")) settings.retries = setting("retries").integer(0, kMostRetries);
   if (setting("retryDelay")) settings.retryDelay = setting("retryDelay").seconds();
   if (setting("keepVersions")) settings.keepVersions = setting("keepVersions").integer(0, 10'000);
   if (setting("keepLogs")) settings.keepLogs = setting("keepLogs").integer(1, 100'000);

@@ -13,7 +13,7 @@
 namespace drover {
 namespace {
 
-using Kind = Piece::Kind;
+using PieceKind = Piece::Kind;
 
 constexpr int64_t kLongestShift = 500'000;
 
@@ -40,7 +40,7 @@ ParameterType nextShorter(ParameterType type) {
 }
 
 Piece parameterPiece(size_t index, const Parameter& parameter, std::string_view rest) {
-  Piece piece{.kind = Kind::Parameter, .parameter = index, .type = parameter.type};
+  Piece piece{.kind = PieceKind::Parameter, .parameter = index, .type = parameter.type};
   piece.shift = takeShift(rest);
   if (consume(rest, ".first")) piece.edge = Piece::Edge::First;
   if (consume(rest, ".last")) piece.edge = Piece::Edge::Last;
@@ -78,9 +78,9 @@ std::vector<std::string> pathNames(const View& view) {
 }
 
 void append(Template& to, Piece piece) {
-  if (piece.kind == Kind::Text && !to.pieces.empty() && to.pieces.back().kind == Kind::Text) {
+  if (piece.kind == PieceKind::Text && !to.pieces.empty() && to.pieces.back().kind == PieceKind::Text) {
     to.pieces.back().text += piece.text;
-  } else if (piece.kind != Kind::Text || !piece.text.empty()) {
+  } else if (piece.kind != PieceKind::Text || !piece.text.empty()) {
     to.pieces.push_back(std::move(piece));
   }
 }
@@ -93,7 +93,7 @@ Template varTemplate(std::string_view value) {
   for (const auto reference : referencesIn(value)) {
     if (!reference.starts_with(kSecret)) continue;
     append(result, {.text = std::string(done, reference.data() - 2)});
-    append(result, {Kind::Secret, std::string(reference.substr(kSecret.size()))});
+    append(result, {PieceKind::Secret, std::string(reference.substr(kSecret.size()))});
     done = reference.data() + reference.size() + 1;
   }
   append(result, {.text = std::string(done, value.data() + value.size())});
@@ -122,12 +122,12 @@ Template Template::parseReference(std::string_view inBraces, const View& view, c
   const auto word = rest.substr(0, std::ranges::find_if_not(rest, isWordCharacter) - rest.begin());
   if (rest.ends_with(".fullPath")) {
     const std::string name(rest.substr(0, rest.rfind('.')));
-    if (std::ranges::contains(pathNames(view), name)) return {{{Kind::Path, name}}};
+    if (std::ranges::contains(pathNames(view), name)) return {{{PieceKind::Path, name}}};
   }
-  if (rest == "run.id") return {{{Kind::RunId}}};
-  if (rest == "run.time") return {{{Kind::RunTime}}};
-  if (consume(rest, "env.")) return {{{Kind::Text, environmentValue(std::string(rest))}}};
-  if (consume(rest, "secret.")) return {{{Kind::Secret, std::string(rest)}}};
+  if (rest == "run.id") return {{{PieceKind::RunId}}};
+  if (rest == "run.time") return {{{PieceKind::RunTime}}};
+  if (consume(rest, "env.")) return {{{PieceKind::Text, environmentValue(std::string(rest))}}};
+  if (consume(rest, "secret.")) return {{{PieceKind::Secret, std::string(rest)}}};
 
   const auto parameter = std::ranges::find(view.parameters, word, &Parameter::name);
   if (parameter != view.parameters.end()) {
@@ -154,15 +154,15 @@ Template Template::parse(std::string_view text, const View& view, const Vars& va
   return result;
 }
 
-bool Template::has(Kind kind) const { return std::ranges::contains(pieces, kind, &Piece::kind); }
+bool Template::has(PieceKind kind) const { return std::ranges::contains(pieces, kind, &Piece::kind); }
 
 bool Template::isPlain() const {
-  return std::ranges::all_of(pieces, [](const Piece& piece) { return piece.kind <= Kind::Parameter; });
+  return std::ranges::all_of(pieces, [](const Piece& piece) { return piece.kind <= PieceKind::Parameter; });
 }
 
 std::string Template::render(const std::function<std::string(const Piece&)>& valueOf) const {
   std::string out;
-  for (const auto& piece : pieces) out += piece.kind == Kind::Text ? piece.text : valueOf(piece);
+  for (const auto& piece : pieces) out += piece.kind == PieceKind::Text ? piece.text : valueOf(piece);
   return out;
 }
 

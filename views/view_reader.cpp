@@ -11,14 +11,13 @@
 #include "views/exports.h"
 #include "views/layout_reader.h"
 #include "views/partition.h"
+#include "views/settings_reader.h"
 #include "views/view_tests.h"
 
 namespace drover {
 namespace {
 
-using Kind = Transformation::Kind;
-
-constexpr int kMostRetries = 1000;
+using TransformationKind = Transformation::Kind;
 
 void requireIdentifier(const Yaml& entry) {
   const std::string& name = entry.key();
@@ -234,7 +233,8 @@ class ViewReader {
 
   void readTransformation() {
     for (const Yaml& yaml : yaml_.entries()) {
-      for (const Kind kind : {Kind::Pig, Kind::Sql, Kind::Shell, Kind::Copy}) {
+      for (const TransformationKind kind :
+           {TransformationKind::Pig, TransformationKind::Sql, TransformationKind::Shell, TransformationKind::Copy}) {
         if (yaml.key() != nameOf(kind)) continue;
         if (view_.transformation) {
           throw Error(Fault::Definition, "a view has at most one of pig, sql, shell and copy", yaml.keySpan());
@@ -251,20 +251,24 @@ class ViewReader {
   }
 
   void readTransformation(const Yaml& yaml, Transformation& transformation) const {
-    const Kind kind = transformation.kind;
-    if (kind == Kind::Copy) return readCopy(yaml, transformation);
+    const TransformationKind kind = transformation.kind;
+    if (kind == TransformationKind::Copy) return readCopy(yaml, transformation);
     if (yaml.isMap()) {
-      if (kind == Kind::Pig) yaml.allowKeys({"latin", "script", "configureWith", "dirsToDelete"});
-      if (kind == Kind::Sql) yaml.allowKeys({"query", "script", "configureWith"});
-      if (kind == Kind::Shell) yaml.allowKeys({"command", "script", "env"});
-      for (const Yaml& entry : yaml[kind == Kind::Shell ? "env" : "configureWith"].entries()) {
+      if (kind == TransformationKind::Pig) yaml.allowKeys({"latin", "script", "configureWith", "dirsToDelete"});
+      if (kind == TransformationKind::Sql) yaml.allowKeys({"query", "script", "configureWith"});
+      if (kind == TransformationKind::Shell) yaml.allowKeys({"command", "script", "env"});
+      for (const Yaml& entry : yaml[kind == TransformationKind::Shell ? "env" : "configureWith"].entries()) {
         transformation.settings.emplace_back(entry.key(), parse(entry));
       }
       for (const Yaml& item : yaml["dirsToDelete"].items())
         transformation.dirsToDelete.push_back({parse(item), item.span()});
     }
-    readScript(yaml, kind == Kind::Pig ? "latin" : kind == Kind::Sql ? "query" : "command", transformation);
-    if (kind != Kind::Shell)
+    readScript(yaml,
+               kind == TransformationKind::Pig   ? "latin"
+               : kind == TransformationKind::Sql ? "query"
+                                                 : "command",
+               transformation);
+    if (kind != TransformationKind::Shell)
       transformation.references = referencesOf(transformation.script->text, view_, project_.settings.vars);
   }
 

@@ -18,7 +18,7 @@
 namespace drover {
 namespace {
 
-using Kind = YamlNode::Kind;
+using NodeKind = YamlNode::Kind;
 
 constexpr size_t kMaxBytes = 16 << 20, kMaxNodes = 1'000'000, kMaxDepth = 100;
 
@@ -35,7 +35,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark&) override {}
   void OnDocumentEnd() override {}
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
-    add({.kind = Kind::Scalar, .offset = offsetOf(mark), .text = text}, anchor);
+    add({.kind = NodeKind::Scalar, .offset = offsetOf(mark), .text = text}, anchor);
   }
   // A word that YAML reads as null keeps its spelling, for the places that want a string.
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -54,11 +54,11 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
-    begin(Kind::List, mark, anchor);
+    begin(NodeKind::List, mark, anchor);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override {
-    begin(Kind::Map, mark, anchor);
+    begin(NodeKind::Map, mark, anchor);
   }
   void OnSequenceEnd() override { end(); }
   void OnMapEnd() override { end(); }
@@ -86,7 +86,7 @@ class TreeBuilder : public YAML::EventHandler {
     for (const auto& child : node.children) count(child, depth + 1);
   }
 
-  void begin(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void begin(NodeKind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     open_.push_back({{.kind = kind, .offset = offsetOf(mark)}, anchor});
     count(open_.back().node, open_.size());
   }
@@ -94,7 +94,7 @@ class TreeBuilder : public YAML::EventHandler {
   void end() {
     Open done = std::move(open_.back());
     open_.pop_back();
-    if (done.node.kind == Kind::Map) {
+    if (done.node.kind == NodeKind::Map) {
       std::set<std::string> keys;
       for (const auto& entry : done.node.children) {
         if (!keys.insert(entry.key).second) fail(entry.keyOffset, fmt::format("'{}' is given twice", entry.key));
@@ -107,31 +107,31 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void merge(Open& into, YamlNode node) const {
-    if (node.kind == Kind::Scalar) fail(node.offset, "`<<` takes a map, or a list of maps");
+    if (node.kind == NodeKind::Scalar) fail(node.offset, "`<<` takes a map, or a list of maps");
     for (auto& child : node.children) {
-      node.kind == Kind::List ? merge(into, std::move(child)) : into.merged.push_back(std::move(child));
+      node.kind == NodeKind::List ? merge(into, std::move(child)) : into.merged.push_back(std::move(child));
     }
   }
 
   void add(YamlNode node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
-      if (node.kind == Kind::Null) return;
-      if (file_.root.kind != Kind::Null) fail(node.offset, "a file holds one YAML document");
+      if (node.kind == NodeKind::Null) return;
+      if (file_.root.kind != NodeKind::Null) fail(node.offset, "a file holds one YAML document");
       file_.root = std::move(node);
       return;
     }
     Open& parent = open_.back();
-    if (parent.node.kind == Kind::List) return parent.node.children.push_back(std::move(node));
+    if (parent.node.kind == NodeKind::List) return parent.node.children.push_back(std::move(node));
     if (!parent.key) {
-      if (node.kind > Kind::Scalar) fail(node.offset, "a key must be text", "put a value with braces in quotes");
+      if (node.kind > NodeKind::Scalar) fail(node.offset, "a key must be text", "put a value with braces in quotes");
       parent.key = std::move(node);
       return;
     }
     node.key = std::move(parent.key->text);
     node.keyOffset = parent.key->offset;
     parent.key.reset();
-    if (node.kind == Kind::Null && node.text.empty()) node.offset = node.keyOffset;
+    if (node.kind == NodeKind::Null && node.text.empty()) node.offset = node.keyOffset;
     node.key == "<<" ? merge(parent, std::move(node)) : parent.node.children.push_back(std::move(node));
   }
 
@@ -223,8 +223,9 @@ void Yaml::allowKeys(std::initializer_list<std::string_view> keys) const {
 }
 
 const std::string& Yaml::text() const {
-  if (!node_ || (node_->kind == Kind::Null && node_->text.empty())) fail("a value is missing here");
-  if (node_->kind > Kind::Scalar) fail("expected a single value here", "put text that starts with { or [ in quotes");
+  if (!node_ || (node_->kind == NodeKind::Null && node_->text.empty())) fail("a value is missing here");
+  if (node_->kind > NodeKind::Scalar)
+    fail("expected a single value here", "put text that starts with { or [ in quotes");
   return node_->text;
 }
 

@@ -11,12 +11,12 @@
 namespace drover {
 namespace {
 
-using Format = TableFormat::Kind;
+using FormatKind = TableFormat::Kind;
 
-Format formatOf(const TableLayout& layout) { return layout.format.value_or(TableFormat()).kind; }
+FormatKind formatOf(const TableLayout& layout) { return layout.format.value_or(TableFormat()).kind; }
 
-const ColumnFormat* columnFormatOf(Format format) {
-  return format == Format::Parquet ? &kParquetFormat : format == Format::Orc ? &kOrcFormat : nullptr;
+const ColumnFormat* columnFormatOf(FormatKind format) {
+  return format == FormatKind::Parquet ? &kParquetFormat : format == FormatKind::Orc ? &kOrcFormat : nullptr;
 }
 
 std::unique_ptr<Source> scanWithoutFields(const std::vector<Path>& files, const DelimitedLayout& layout,
@@ -32,31 +32,31 @@ std::unique_ptr<Source> scanWithoutFields(const std::vector<Path>& files, const 
 
 std::unique_ptr<Source> scanTable(const std::vector<Path>& files, const TableLayout& layout,
                                   const std::vector<ScanColumn>& columns, Context& context) {
-  const Format format = formatOf(layout);
+  const FormatKind format = formatOf(layout);
   if (const ColumnFormat* columnar = columnFormatOf(format)) {
     const bool isUnknown = layout.fields.empty() && !files.empty();
     return scanColumnFiles(*columnar, files, isUnknown ? fieldsOfFile(files.front(), format, context) : layout.fields,
                            files.empty() ? std::vector<ScanColumn>() : columns, context);
   }
   if (layout.fields.empty()) {
-    if (format == Format::Json) return scanFields({files}, {splitLines('\n')}, columns, context);
+    if (format == FormatKind::Json) return scanFields({files}, {splitLines('\n')}, columns, context);
     return scanWithoutFields(files, DelimitedLayout(layout), columns, context);
   }
-  if (format == Format::Json) return scanJsonTable(files, layout.fields, columns, context);
+  if (format == FormatKind::Json) return scanJsonTable(files, layout.fields, columns, context);
   return scanDelimitedTable(files, DelimitedLayout(layout), columns, context);
 }
 
 std::unique_ptr<Sink> writeTable(const StoreRequest& request, const TableLayout& layout, Context& context) {
-  const Format format = formatOf(layout);
+  const FormatKind format = formatOf(layout);
   PartOptions parts{.codec = outputCodec(request, context.settings)};
   if (layout.fields.empty() && request.row.isOpen()) {
-    if (format != Format::Text) throw Error(Fault::Definition, "rows without a schema can only be stored as text");
+    if (format != FormatKind::Text) throw Error(Fault::Definition, "rows without a schema can only be stored as text");
     parts.format = delimitedFormat(request.row, DelimitedLayout(layout).delimiter);
     return writeParts(request, std::move(parts));
   }
   const std::vector<TableField> fields = layout.fields.empty() ? tableFields(request.row) : layout.fields;
   if (const auto* columnar = columnFormatOf(format)) return writeColumnFiles(*columnar, request, fields, "", context);
-  if (format == Format::Json) {
+  if (format == FormatKind::Json) {
     parts.format = jsonTableFormat(fields);
   } else {
     const DelimitedLayout delimited({fields, layout.format});
@@ -78,8 +78,8 @@ void checkConvertible(const Type& type, const TableField& field) {
               {}, "convert the value, or declare another type");
 }
 
-std::vector<TableField> fieldsOfFile(const Path& file, Format format, Context& context) {
-  return (format == Format::Orc ? kOrcFormat : kParquetFormat).open(file, context)->fields();
+std::vector<TableField> fieldsOfFile(const Path& file, FormatKind format, Context& context) {
+  return (format == FormatKind::Orc ? kOrcFormat : kParquetFormat).open(file, context)->fields();
 }
 
 }  // namespace drover

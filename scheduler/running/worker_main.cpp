@@ -16,7 +16,7 @@ namespace drover {
 namespace {
 
 constexpr auto kProgressPause = std::chrono::milliseconds(100);
-constexpr int kTickMillis = 25;
+constexpr int kNudgeMillis = 25;
 constexpr uintmax_t kWorthWritingEarly = 4 << 20;
 
 // Has the disk take a large result while it is being computed, so that the sync before publishing finds little left.
@@ -88,7 +88,7 @@ void serveOrders() {
   std::atomic<bool> busy = false, hungUp = false;
   WriteBehind writeBehind;
   std::thread([&] {
-    for (pollfd hangUp{kWorkerSocket, POLLRDHUP}; ::poll(&hangUp, 1, kTickMillis) <= 0;) writeBehind.nudge();
+    for (pollfd hangUp{kWorkerSocket, POLLRDHUP}; ::poll(&hangUp, 1, kNudgeMillis) <= 0;) writeBehind.nudge();
     hungUp = true;
     if (busy) endAll(temporary.path());
   }).detach();

@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t kBufferedBytes = 32 << 20;
 
-struct Options {
+struct MultiOptions {
   std::vector<size_t> keys;
   Codec codec = Codec::None;
   char delimiter = '\t';
@@ -30,7 +30,7 @@ using TextsByKey = std::unordered_map<std::string, std::string>;  // each of a k
 // No file stays open, so there can be any number of keys.
 class KeyedSink : public Sink {
  public:
-  KeyedSink(StoreRequest request, Options options, unsigned threads)
+  KeyedSink(StoreRequest request, MultiOptions options, unsigned threads)
       : request_(std::move(request)), options_(std::move(options)), threads_(threads) {}
 
   std::unique_ptr<Writer> writer() override { return std::make_unique<KeyedWriter>(*this); }
@@ -76,7 +76,7 @@ class KeyedSink : public Sink {
     }
 
     size_t appendRow(std::span<const std::string_view> fields, std::string& text) const {
-      const Options& options = sink_.options_;
+      const MultiOptions& options = sink_.options_;
       const size_t start = text.size();
       for (size_t i = 0; i < fields.size(); ++i) {
         if (options.removesKeys && std::ranges::find(options.keys, i) != options.keys.end()) continue;
@@ -123,7 +123,7 @@ class KeyedSink : public Sink {
   }
 
   const StoreRequest request_;
-  const Options options_;
+  const MultiOptions options_;
   const unsigned threads_;
   Sequencer sequencer_{kBufferedBytes};
   TextsByKey buffered_;
@@ -134,9 +134,9 @@ class KeyedSink : public Sink {
 
 // The first argument repeats the STORE's location.
 Writing writeByKey(const FormatCall& call) {
-  Options options{.codec = codecNamed(call.choice(2, {"none", "gz", "bz2", "bz", "zst"})).value_or(Codec::None),
-                  .delimiter = parseDelimiter(call.argument(3, "\t")),
-                  .removesKeys = call.choice(4, {"false", "true"}) == "true"};
+  MultiOptions options{.codec = codecNamed(call.choice(2, {"none", "gz", "bz2", "bz", "zst"})).value_or(Codec::None),
+                       .delimiter = parseDelimiter(call.argument(3, "\t")),
+                       .removesKeys = call.choice(4, {"false", "true"}) == "true"};
   for (const auto& part : splitLocations(call.argument(1))) {
     const std::string_view number = trimmed(part);
     const auto parsed = std::from_chars(number.begin(), number.end(), options.keys.emplace_back());

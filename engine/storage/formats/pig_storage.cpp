@@ -12,13 +12,13 @@
 namespace drover {
 namespace {
 
-struct Options {
+struct PigOptions {
   char delimiter = '\t';
   bool schema = false, noSchema = false, tagFile = false, tagPath = false, overwrite = false;
 };
 
-Options parseOptions(const FormatCall& call) {
-  Options options{parseDelimiter(call.argument(0, "\t"))};
+PigOptions parsePigOptions(const FormatCall& call) {
+  PigOptions options{parseDelimiter(call.argument(0, "\t"))};
   std::istringstream words(call.argument(1));
   std::string previous;
   for (std::string word; words >> word; previous = word) {
@@ -77,7 +77,7 @@ std::unique_ptr<Source> scanRecords(std::vector<Path> files, std::optional<char>
 }  // namespace
 
 Reading readPigStorage(const FormatCall& call) {
-  const Options options = parseOptions(call);
+  const PigOptions options = parsePigOptions(call);
   FieldFormat format;
   if (options.tagPath) format.tag = [](const Path& file) { return "file:" + file.native(); };
   if (options.tagFile) format.tag = [](const Path& file) { return file.filename().native(); };
@@ -102,7 +102,7 @@ Reading readPigStorage(const FormatCall& call) {
 }
 
 Writing writePigStorage(const FormatCall& call) {
-  const Options options = parseOptions(call);
+  const PigOptions options = parsePigOptions(call);
   const auto open = [&context = call.context, options](const StoreRequest& request) {
     PartOptions parts{delimitedFormat(request.row, options.delimiter), outputCodec(request, context.settings)};
     if (options.schema) parts.finished = [=] { writeSchemaFiles(request.folder, request.row, options.delimiter); };
