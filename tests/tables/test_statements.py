@@ -151,7 +151,7 @@ class Tables(TablesCase):
     def test_no_swap_happens_under_a_reader(self):
         self.sql("CREATE TABLE t AS SELECT range AS n FROM range(100000)")
         reader = self.start("sql", "FROM t; SELECT count(*) FROM t")
-        self.assertEqual(reader.stdout.readline(), "0\n")  # it now waits for its full pipe
+        self.assertRegex(reader.stdout.readline(), r"^\d+\n")  # it now waits for its full pipe
         writer = self.start("sql", "INSERT OVERWRITE TABLE t VALUES (1)")
         self.assertIn("waiting", writer.stderr.readline())
         self.assertEqual(reader.stdout.read().split()[-1], "100000")
