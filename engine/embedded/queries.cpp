@@ -54,7 +54,7 @@ class Picked : public Relay {
 };
 
 Settings shareOfDuckDb(Settings settings) {
-  settings.memory = std::max<uint64_t>(settings.memory / 2, uint64_t{64 << 20} * settings.threads);
+  settings.memory = std::max<uint64_t>(settings.memory / 3, uint64_t{64 << 20} * settings.threads);
   return settings;
 }
 

@@ -27,7 +27,7 @@ class Run {
         queries_(queries),
         stages_(roots),
         profile_(roots, context.settings),
-        budget_{static_cast<int64_t>(context.settings.memory / 3), context.settings.temporary} {}
+        budget_{static_cast<int64_t>(context.settings.memory / 2), context.settings.temporary} {}
 
   void all() {
     for (const Node* head : stages_.heads()) totalWeight_ += weightOf(*head);
